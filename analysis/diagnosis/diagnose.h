@@ -1,0 +1,25 @@
+// From traces and verdicts to ranked, explained lines.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "analysis/diagnosis/diagnosis.h"
+#include "analysis/program/unit.h"
+
+namespace culprit {
+
+/// All that is known about a project's tests at one time.
+struct Evidence {
+  const Program& program;
+  const Catalog& catalog;
+  const std::vector<TestResult>& results;  ///< Sorted by name.
+  /// A source file's text as it was tested, or empty if that is lost.
+  std::function<std::string(const std::string& path)> read_source;
+};
+
+/// The result depends on neither the catalog's numbering nor the order in which tests ran.
+Diagnosis diagnose(const Evidence& evidence, const DiagnosisOptions& options);
+
+}  // namespace culprit

@@ -1,0 +1,99 @@
+// The one result that every front end shows. All text is plain and may hold any of the user's
+// bytes.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "analysis/program/source.h"
+#include "analysis/runner/test_result.h"
+
+namespace culprit {
+
+enum class Method { fused, rankcp, ochiai, tarantula, dstar, op2, last = op2 };
+
+std::string_view to_string(Method method);
+
+/// A row of the seen-against-expected table.
+struct Behaviour {
+  std::string state;    ///< "head_ == slots_.size()"
+  std::string context;  ///< The states of its parents: "head_ from line 40"; may be empty.
+  std::uint64_t failing_count = 0;  ///< Executions in the failing test that is explained.
+  std::uint64_t passing_count = 0;  ///< Executions in all passing tests.
+  double probability = 0;           ///< Of the state in this context, in passing tests.
+  bool suspicious = false;          ///< The row that RankCP picked.
+};
+
+/// A value from the failing run, with the source text that it belongs to.
+struct ShownValue {
+  std::string name;
+  std::string value;
+};
+
+struct ChainStep {
+  Location location;
+  std::string message;
+};
+
+/// Identifies the suspicious execution of a line to the runtime.
+struct Execution {
+  std::string test;
+  Observation observation;
+};
+
+struct Explanation {
+  /// What happened, what passing tests did instead, and where the operands came from.
+  std::vector<std::string> sentences;
+  std::vector<Behaviour> behaviours;
+  std::vector<ShownValue> values;
+  /// From the operands' definitions, past the suspect, to the failing check.
+  std::vector<ChainStep> chain;
+  std::optional<Execution> execution;
+};
+
+struct Suspect {
+  Location location;  ///< The statement or condition. Its first line is the suspect's line.
+  std::string function;
+  std::string source;  ///< The line's text, trimmed.
+  double probability = 0;
+  double score = 0;  ///< The method's own measure.
+  std::uint32_t failing_tests = 0;
+  std::uint32_t passing_tests = 0;
+  std::optional<Explanation> explanation;  ///< The best suspects have one.
+
+  std::uint32_t line() const { return location.range.begin.line; }
+};
+
+/// A product function that some test reached.
+struct FunctionSummary {
+  std::string name;
+  Location location;
+  double probability = 0;  ///< The sum over its lines.
+  std::uint32_t failing_tests = 0;
+  std::uint32_t passing_tests = 0;
+};
+
+struct Diagnosis {
+  Method method = Method::fused;
+  std::vector<TestCase> tests;
+  std::vector<Suspect> suspects;           ///< Best first, one per line.
+  std::vector<FunctionSummary> functions;  ///< Likeliest first.
+  std::vector<std::string> notes;          ///< Caveats, such as thin evidence.
+  /// The content_hash of each source file as it was tested.
+  std::map<std::string, std::uint64_t> sources;
+  /// Files that have changed since, so that the verdicts may no longer hold.
+  std::vector<std::string> stale_files;
+};
+
+struct DiagnosisOptions {
+  Method method = Method::fused;
+  std::size_t explained = 50;  ///< How many of the best suspects get an explanation.
+  std::optional<SourceLine> also_explain;
+  std::vector<SourceLine> dismissed;  ///< Lines that the user has ruled out.
+};
+
+}  // namespace culprit

@@ -1,0 +1,49 @@
+// What front ends ask for: a run, or the latest result.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "analysis/diagnosis/diagnosis.h"
+#include "analysis/program/unit.h"
+#include "analysis/runner/testing.h"
+
+namespace culprit {
+
+struct RunOptions {
+  BuildOptions build;
+  TestOptions tests;
+  DiagnosisOptions diagnosis;
+  /// Runs every test, and uses nothing from earlier runs but the build.
+  bool no_history = false;
+  /// Called with the verdicts as soon as the tests end, before there is a ranking.
+  std::function<void(const std::vector<TestCase>&)> on_verdicts;
+};
+
+/// Builds, tests, stores and diagnoses. Throws Error if it cannot, and Cancelled when stopped.
+Diagnosis run_pipeline(const Project& project, const RunOptions& options, const Monitor& monitor);
+
+/// Runs nothing, and is quick for default options. Absent before the first run.
+std::optional<Diagnosis> latest_diagnosis(const Project& project,
+                                          const DiagnosisOptions& options = {});
+
+/// The graphs and traces behind the latest diagnosis.
+struct Knowledge {
+  Program program;
+  Catalog catalog;
+  std::vector<TestResult> results;
+};
+
+/// Null before the first run.
+std::unique_ptr<Knowledge> latest_knowledge(const Project& project);
+
+/// Changes whenever any process changes what latest_diagnosis returns. Cheap enough to poll.
+std::uint64_t state_revision(const Project& project);
+
+/// Rules a line out of later diagnoses until its text changes.
+void dismiss_line(const Project& project, const SourceLine& line);
+void restore_dismissed_lines(const Project& project);
+
+}  // namespace culprit

@@ -1,0 +1,1 @@
+culprit_library(program culprit_support)

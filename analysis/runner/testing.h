@@ -1,0 +1,46 @@
+// Runs test commands and divides them into cases, each with a verdict and a trace.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "analysis/runner/build.h"
+#include "analysis/runner/test_result.h"
+#include "analysis/support/progress.h"
+
+namespace culprit {
+
+struct TestOptions {
+  /// Per test case. Without it, the project's own limit or a default applies.
+  std::optional<double> timeout_seconds;
+  unsigned jobs = 0;  ///< 0 for one per core.
+  /// Name patterns. If there are any, other tests are left out.
+  std::vector<std::string> only;
+  /// Name patterns of tests that count as skipped.
+  std::vector<std::string> set_aside;
+  /// Commands to start first.
+  std::set<std::string> known_failing;
+  /// Commands that need not run, unless another needs them as a fixture.
+  std::set<std::string> settled_commands;
+  /// By command, cases that need not run. They do if the harness cannot leave them out.
+  std::map<std::string, std::set<std::string>> settled_cases;
+};
+
+struct TestRun {
+  std::vector<TestResult> results;  ///< Sorted by name.
+  std::vector<std::string> notes;   ///< What the user should know, such as a damaged trace.
+};
+
+TestRun run_tests(const Project& project, const Build& build, const TestOptions& options,
+                  Catalog& catalog, const Monitor& monitor);
+
+/// Runs a command of the user's in place, once, with its output passed through.
+/// `exit_status` receives what a shell would report.
+TestRun record_tests(const Project& project, const TestCommand& command, Catalog& catalog,
+                     const Monitor& monitor, int& exit_status);
+
+}  // namespace culprit
