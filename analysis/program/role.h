@@ -13,14 +13,23 @@ enum class Role { product, test, vendored, generated, system, last = system };
 
 std::string_view to_string(Role role);
 
-/// A configured role for the paths that a glob matches.
+/// Globs read as in .gitignore: `*` stays within a name and `**` spans folders, a glob without a
+/// slash matches at any depth, and one that matches a folder matches all within it.
+bool path_matches(std::string_view glob, std::string_view path);
+
+/// A configured role for the paths that a glob matches. Of several that match, the last wins.
 struct RoleRule {
   Role role = Role::product;
   std::string glob;
+  std::string reason;  ///< For the user. It does not reach the plugin.
 };
+
+/// The rule that files which `original`, the user's own tree, lacks were made by the build.
+RoleRule made_by_build(const std::string& original);
 
 /// Reads "ROLE:GLOB", the form in which rules reach the compiler plugin.
 RoleRule parse_role_rule(std::string_view text);
+std::string to_string(const RoleRule& rule);
 
 struct Classification {
   Role role = Role::product;

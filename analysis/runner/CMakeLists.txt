@@ -1,0 +1,12 @@
+pkg_check_modules(toml REQUIRED IMPORTED_TARGET GLOBAL tomlplusplus)
+culprit_library(runner culprit_program nlohmann_json::nlohmann_json Boost::headers)
+target_link_libraries(culprit_runner PRIVATE PkgConfig::toml)
+target_compile_definitions(culprit_runner PRIVATE CULPRIT_LLVM_BIN="${LLVM_TOOLS_BINARY_DIR}")
+target_link_libraries(culprit_runner PUBLIC $<TARGET_NAME_IF_EXISTS:culprit_trace>)
+
+# Static, since it starts once for every command and must ignore a test's LD_PRELOAD.
+add_executable(culprit-supervisor supervisor.c)
+target_link_options(culprit-supervisor PRIVATE -static)
+set_target_properties(culprit-supervisor
+  PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+add_dependencies(culprit_runner culprit-supervisor)
