@@ -5,9 +5,24 @@
 #include <string>
 #include <string_view>
 
+#include "analysis/support/codec.h"
+
 namespace culprit {
 
-struct HarnessRules {};
+/// What a case is where no known framework says.
+enum class Split { automatic, none, function, check, process, last = process };
+
+struct HarnessRules {
+  Split split = Split::automatic;
+  /// Name patterns, separated by spaces, of the functions that are test cases.
+  std::string test_functions;
+  /// Name patterns, separated by spaces, of the functions that run only when a test fails.
+  std::string failure_functions;
+  /// A regular expression for the output that a failing case causes.
+  std::string failure_pattern;
+
+  CULPRIT_FIELDS(split, test_functions, failure_functions, failure_pattern)
+};
 
 /// The keys of a [harness] table. A [[test]] table takes them too.
 std::span<const std::string_view> harness_keys();

@@ -26,13 +26,21 @@ struct TestOptions {
   std::set<std::string> known_failing;
   /// Commands that need not run, unless another needs them as a fixture.
   std::set<std::string> settled_commands;
-  /// By command, cases that need not run. They do if the harness cannot leave them out.
+  /// By command, cases that need not run. They do if the harness cannot leave them out. List those
+  /// of settled commands too, or two commands may give one name to different cases.
   std::map<std::string, std::set<std::string>> settled_cases;
+  /// Cases that failed last time. Any other that fails without the settled ones before it is
+  /// tried again with them.
+  std::set<std::string> known_failing_cases;
 };
 
 struct TestRun {
   std::vector<TestResult> results;  ///< Sorted by name.
   std::vector<std::string> notes;   ///< What the user should know, such as a damaged trace.
+  /// By command, the functions that ran outside its cases, as main and suite set-up do.
+  std::map<std::string, std::set<FunctionId>> outside_cases;
+  /// The commands whose settled cases were left out.
+  std::set<std::string> narrowed;
 };
 
 TestRun run_tests(const Project& project, const Build& build, const TestOptions& options,
