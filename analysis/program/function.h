@@ -90,8 +90,8 @@ struct Capture {
 enum Outcome : std::uint32_t { outcome_less, outcome_equal, outcome_greater, outcome_unordered };
 
 struct Predicate {
-  /// `truth` compares a boolean with false. `identity` compares pointers, so that all outcomes but
-  /// outcome_equal are the one state outcome_greater.
+  /// `truth` compares a boolean with false. `identity` compares pointers, and has outcome_less
+  /// stand for "different".
   enum class Kind { order, identity, truth, selection, last = selection };
 
   Kind kind = Kind::order;
@@ -112,6 +112,7 @@ struct Node {
   };
 
   Kind kind = Kind::statement;
+  std::string file;  ///< Empty if it is the function's.
   Range range;
   std::uint32_t syntax = 0;
   std::vector<NodeId> parents;  ///< Sorted.
@@ -123,8 +124,8 @@ struct Node {
   /// Holds the outcome plus one. Absent if no child needs telling that the node has run.
   std::optional<Field> kept;
 
-  CULPRIT_FIELDS(kind, range, syntax, parents, control_parents, uses, defines, predicate, captures,
-                 kept)
+  CULPRIT_FIELDS(kind, file, range, syntax, parents, control_parents, uses, defines, predicate,
+                 captures, kept)
 };
 
 struct Probe {
@@ -159,6 +160,10 @@ struct Function {
   std::vector<Variable> variables;
   std::vector<Node> nodes;
   std::vector<Probe> probes;
+
+  const std::string& file_of(const Node& node) const {
+    return node.file.empty() ? file : node.file;
+  }
 
   CULPRIT_FIELDS(id, name, file, range, role, syntax, variables, nodes, probes)
 };

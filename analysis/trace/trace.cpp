@@ -1,0 +1,120 @@
+#include "analysis/trace/trace.h"
+
+#include <zstd.h>
+
+#include <memory>
+
+#include "analysis/support/hash.h"
+
+namespace culprit {
+namespace {
+
+constexpr std::size_t largest_unpacked_trace = std::size_t{256} << 20;
+
+// Observations mostly recur in the order in which they were numbered, so differences are small.
+std::uint32_t difference(ObservationId id, ObservationId previous) {
+  const auto step = static_cast<std::int32_t>(id - previous);
+  return (static_cast<std::uint32_t>(step) << 1) ^ static_cast<std::uint32_t>(step >> 31);
+}
+
+ObservationId after(ObservationId previous, std::uint32_t difference) {
+  return previous + ((difference >> 1) ^ (0 - (difference & 1)));
+}
+
+}  // namespace
+
+std::size_t Catalog::Hash::operator()(const Observation& observation) const {
+  const std::string_view key(reinterpret_cast<const char*>(observation.key.data()),
+                             observation.key.size() * sizeof(std::uint64_t));
+  return content_hash(
+      key, observation.function + (std::uint64_t{observation.probe} << 32) + observation.outcome);
+}
+
+ObservationId Catalog::intern(const Observation& observation) {
+  const std::scoped_lock lock(mutex_);
+  const auto [entry, added] = ids_.try_emplace(observation, observations_.size());
+  if (added) observations_.push_back(&entry->first);
+  return entry->second;
+}
+
+const Observation& Catalog::operator[](ObservationId id) const {
+  const std::scoped_lock lock(mutex_);
+  return *observations_.at(id);
+}
+
+std::size_t Catalog::size() const {
+  const std::scoped_lock lock(mutex_);
+  return observations_.size();
+}
+
+Trace concatenate(std::span<const Trace* const> parts) {
+  // Kept between calls, and left all zero, because a trace touches few of a catalog's numbers.
+  thread_local std::vector<std::uint32_t> places;
+  Trace whole;
+  for (const Trace* part : parts) {
+    auto values = part->values.begin();
+    for (const Visit& visit : part->visits) {
+      if (visit.observation >= places.size()) places.resize((2 * visit.observation) + 1);
+      if (std::uint32_t& place = places[visit.observation]; place != 0) {
+        whole.visits[place - 1].count += visit.count;
+      } else {
+        whole.visits.push_back(visit);
+        whole.values.insert(whole.values.end(), values, values + visit.value_count);
+        place = whole.visits.size();
+      }
+      values += visit.value_count;
+    }
+    if (part->last) whole.last = part->last;
+  }
+  for (const Visit& visit : whole.visits) places[visit.observation] = 0;
+  return whole;
+}
+
+PackedTrace pack(const Trace& trace, Values values) {
+  const bool keep = values == Values::keep;
+  Encoder encoder;
+  encoder(trace.visits.size(), trace.last);
+  ObservationId previous = 0;
+  for (const Visit& visit : trace.visits) {
+    encoder(difference(visit.observation, previous), keep ? visit.value_count : 0, visit.count);
+    previous = visit.observation;
+  }
+  encoder(keep ? trace.values : std::vector<std::uint64_t>());
+  const std::string plain = encoder.take();
+
+  thread_local const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(),
+                                                                                  ZSTD_freeCCtx);
+  std::string bytes(ZSTD_compressBound(plain.size()), '\0');
+  const std::size_t size =
+      ZSTD_compressCCtx(context.get(), bytes.data(), bytes.size(), plain.data(), plain.size(), 1);
+  if (ZSTD_isError(size) != 0) throw Error(ZSTD_getErrorName(size));
+  return {bytes.substr(0, size)};
+}
+
+Trace unpack(const PackedTrace& packed, std::size_t catalog_size) {
+  const auto size = ZSTD_getFrameContentSize(packed.bytes.data(), packed.bytes.size());
+  Decoder::require(size <= largest_unpacked_trace);
+  std::string plain(size, '\0');
+  Decoder::require(ZSTD_decompress(plain.data(), size, packed.bytes.data(), packed.bytes.size()) ==
+                   size);
+
+  Decoder decoder(plain);
+  Trace trace;
+  std::size_t visit_count = 0;
+  decoder(visit_count, trace.last);
+  Decoder::require(visit_count <= size / 3 && (!trace.last || *trace.last < catalog_size));
+  trace.visits.resize(visit_count);
+  ObservationId previous = 0;
+  std::uint64_t value_count = 0;
+  for (Visit& visit : trace.visits) {
+    decoder(visit);
+    previous = visit.observation = after(previous, visit.observation);
+    Decoder::require(visit.observation < catalog_size && visit.count > 0);
+    value_count += visit.value_count;
+  }
+  decoder(trace.values);
+  Decoder::require(decoder.done() && trace.values.size() == value_count);
+  return trace;
+}
+
+}  // namespace culprit
