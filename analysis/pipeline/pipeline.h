@@ -2,8 +2,10 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "analysis/diagnosis/diagnosis.h"
@@ -23,6 +25,7 @@ struct RunOptions {
 };
 
 /// Builds, tests, stores and diagnoses. Throws Error if it cannot, and Cancelled when stopped.
+/// Waits for any other run of the project. Nothing else in this file waits for a run.
 Diagnosis run_pipeline(const Project& project, const RunOptions& options, const Monitor& monitor);
 
 /// Runs nothing, and is quick for default options. Absent before the first run.
@@ -34,15 +37,22 @@ struct Knowledge {
   Program program;
   Catalog catalog;
   std::vector<TestResult> results;
+  /// The last passing trace of each test that does not pass now, by the test's name.
+  std::map<std::string, PackedTrace> last_green;
+  /// The functions in those traces that the program no longer has. It has no units.
+  Program retired;
 };
 
 /// Null before the first run.
 std::unique_ptr<Knowledge> latest_knowledge(const Project& project);
 
+/// The text, as it was tested, of the product and test sources behind the latest diagnosis.
+std::map<std::string, std::string> tested_sources(const Project& project);
+
 /// Changes whenever any process changes what latest_diagnosis returns. Cheap enough to poll.
 std::uint64_t state_revision(const Project& project);
 
-/// Rules a line out of later diagnoses until its text changes.
+/// Rules a line out of later diagnoses until its text changes. The line is numbered as tested.
 void dismiss_line(const Project& project, const SourceLine& line);
 void restore_dismissed_lines(const Project& project);
 

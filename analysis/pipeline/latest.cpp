@@ -1,0 +1,189 @@
+#include "analysis/pipeline/latest.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <mutex>
+
+#include "analysis/diagnosis/diagnose.h"
+#include "analysis/diagnosis/diagnosis_json.h"
+#include "analysis/pipeline/checkout.h"
+#include "analysis/pipeline/dismissals.h"
+#include "analysis/pipeline/pipeline.h"
+#include "analysis/support/hash.h"
+
+namespace culprit {
+namespace {
+
+std::optional<std::string> tested_text(const Store& store, const FileHashes& hashes,
+                                       const std::string& path) {
+  const auto file = hashes.find(path);
+  return file == hashes.end() ? std::nullopt : store.source(file->second);
+}
+
+std::vector<SourceLine> dismissed_lines(const Store& store, const Manifest& manifest) {
+  std::vector<SourceLine> lines;
+  for (const Dismissal& dismissal : store.dismissals()) {
+    const std::string text = tested_text(store, manifest.files, dismissal.file).value_or("");
+    if (const auto line = locate_line(dismissal, text)) lines.push_back({dismissal.file, *line});
+  }
+  return lines;
+}
+
+std::vector<std::string> notes_on(const Snapshot& snapshot) {
+  std::vector<std::string> notes;
+  if (!snapshot.manifest.filter.empty()) {
+    notes.push_back(fmt::format("Only the tests that match {} were run.",
+                                fmt::join(snapshot.manifest.filter, " or ")));
+  }
+  for (const auto& [name, kept] : snapshot.tests) {
+    if (!kept.disputed) continue;
+    notes.push_back(name +
+                    " failed in one run and passed in another: it may be flaky, or depend "
+                    "on the machine or the build's options.");
+  }
+  return notes;
+}
+
+Diagnosis diagnose_snapshot(const Store& store, Snapshot& snapshot, const Catalog& catalog,
+                            const DiagnosisOptions& options,
+                            [[maybe_unused]] const std::stop_token& stop) {
+  const std::vector<std::string> notes = notes_on(snapshot);
+  const Program program = tested_program(snapshot);
+  const std::vector<TestResult> results = take_shown_results(snapshot);
+  FileHashes hashes;
+  for (const auto& [key, unit] : program.units) {
+    for (const SourceFile& file : unit.files) {
+      // A binary that the build left as it was may hold an older version of the file.
+      const auto current = snapshot.manifest.files.find(file.path);
+      const bool is_current =
+          current != snapshot.manifest.files.end() && current->second == file.hash;
+      if (is_current || !hashes.contains(file.path)) hashes[file.path] = file.hash;
+    }
+  }
+  std::mutex reading;
+  const auto read_source = [&](const std::string& path) {
+    const std::scoped_lock lock(reading);
+    return tested_text(store, hashes, path).value_or("");
+  };
+  Diagnosis diagnosis = diagnose({program, catalog, results, read_source}, options);
+  diagnosis.notes.insert(diagnosis.notes.end(), notes.begin(), notes.end());
+  return diagnosis;
+}
+
+std::unique_ptr<Store> store_with_results(const Project& project) {
+  std::unique_ptr<Store> store = Store::open(project.state);
+  return store && store->generation() != 0 ? std::move(store) : nullptr;
+}
+
+}  // namespace
+
+Diagnosis stored_diagnosis(const Project& project, Store& store, const DiagnosisOptions& options,
+                           const std::stop_token& stop, Snapshot* snapshot,
+                           const Catalog* catalog) {
+  const bool cacheable = options.method == Method::fused && !options.also_explain &&
+                         options.explained == DiagnosisOptions().explained &&
+                         options.dismissed.empty();
+  std::uint64_t key = 0;
+  std::optional<std::string> cached;
+  Manifest manifest;
+  Diagnosis diagnosis;
+  {
+    const Transaction reading = store.read();
+    manifest = store.manifest();
+    DiagnosisOptions in_force = options;
+    for (SourceLine& line : dismissed_lines(store, manifest)) {
+      in_force.dismissed.push_back(std::move(line));
+    }
+    key = content_hash(encode(in_force.dismissed), store.generation() ^ installation_stamp());
+    if (cacheable) cached = store.cached_diagnosis(key);
+    if (cached) {
+      diagnosis = diagnosis_from_json(*cached);
+    } else if (snapshot != nullptr) {
+      diagnosis = diagnose_snapshot(store, *snapshot, *catalog, in_force, stop);
+    } else {
+      Catalog own_catalog;
+      Snapshot loaded = store.load(own_catalog, stop);
+      diagnosis = diagnose_snapshot(store, loaded, own_catalog, in_force, stop);
+    }
+  }
+  if (cacheable && !cached) store.cache_diagnosis(key, to_json_text(diagnosis));
+  diagnosis.stale_files = stale_files(project.root, manifest);
+  return diagnosis;
+}
+
+void save_snapshot(const Project& project, Store& store, const Snapshot& snapshot,
+                   const Catalog& catalog, const std::stop_token& stop) {
+  const auto read_source = [&](const SourceFile& file) -> std::optional<std::string> {
+    if (snapshot.manifest.reusable) {
+      if (auto text = read_unchanged(project.copy() / file.path, file.hash)) return text;
+    }
+    if (!snapshot.manifest.files.contains(file.path)) return std::nullopt;
+    return read_unchanged(project.root / file.path, file.hash);
+  };
+  store.save(snapshot, catalog, read_source, stop);
+
+  std::vector<Dismissal> lapsed = store.dismissals();
+  std::erase_if(lapsed, [&](const Dismissal& dismissal) {
+    const auto text = tested_text(store, snapshot.manifest.files, dismissal.file);
+    return text ? locate_line(dismissal, *text).has_value()
+                : file_stamp(project.root / dismissal.file) != 0;
+  });
+  store.remove_dismissals(lapsed);
+}
+
+std::optional<Diagnosis> latest_diagnosis(const Project& project, const DiagnosisOptions& options) {
+  const std::unique_ptr<Store> store = store_with_results(project);
+  if (!store) return std::nullopt;
+  return stored_diagnosis(project, *store, options);
+}
+
+std::unique_ptr<Knowledge> latest_knowledge(const Project& project) {
+  const std::unique_ptr<Store> store = store_with_results(project);
+  if (!store) return nullptr;
+  const Transaction reading = store->read();
+  auto knowledge = std::make_unique<Knowledge>();
+  Snapshot snapshot = store->load(knowledge->catalog);
+  knowledge->program = tested_program(snapshot);
+  knowledge->results = take_shown_results(snapshot);
+  for (auto& [name, green] : snapshot.green) knowledge->last_green[name] = std::move(green.trace);
+  for (auto& [id, function] : snapshot.program.functions) {
+    if (!knowledge->program.functions.contains(id)) knowledge->retired.functions[id] = function;
+  }
+  return knowledge;
+}
+
+std::map<std::string, std::string> tested_sources(const Project& project) {
+  const std::unique_ptr<Store> store = store_with_results(project);
+  if (!store) return {};
+  const Transaction reading = store->read();
+  std::map<std::string, std::string> sources;
+  for (const auto& [path, hash] : store->manifest().files) {
+    if (auto text = store->source(hash)) sources[path] = std::move(*text);
+  }
+  return sources;
+}
+
+std::uint64_t state_revision(const Project& project) try {
+  const std::unique_ptr<Store> store = Store::open(project.state);
+  return store ? store->revision() : 0;
+} catch (const Error&) {
+  return 1;  // A change, upon which latest_diagnosis will say what is wrong.
+}
+
+void dismiss_line(const Project& project, const SourceLine& line) {
+  const std::unique_ptr<Store> store = store_with_results(project);
+  const auto text = store ? tested_text(*store, store->manifest().files, line.file) : std::nullopt;
+  const std::optional<Dismissal> dismissal = describe_line(line, text.value_or(""));
+  if (!dismissal) {
+    throw Error(fmt::format("{}:{} is not a line of the tested code", line.file, line.line),
+                "Run the tests first.");
+  }
+  store->add_dismissal(*dismissal);
+}
+
+void restore_dismissed_lines(const Project& project) {
+  if (const auto store = Store::open(project.state)) store->remove_dismissals(store->dismissals());
+}
+
+}  // namespace culprit

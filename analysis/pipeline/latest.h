@@ -1,0 +1,34 @@
+// Saves to a project's store, and diagnoses what it holds.
+#pragma once
+
+#include <stop_token>
+
+#include "analysis/diagnosis/diagnosis.h"
+#include "analysis/runner/project.h"
+#include "analysis/store/store.h"
+#include "analysis/support/progress.h"
+
+namespace culprit {
+
+/// Applies the store's dismissals, and uses or fills its cache. The store must have a snapshot.
+/// A caller that has just saved one, and holds the RunLock, can pass it to spare its loading.
+Diagnosis stored_diagnosis(const Project& project, Store& store, const DiagnosisOptions& options,
+                           const std::stop_token& stop = {}, Snapshot* snapshot = nullptr,
+                           const Catalog* catalog = nullptr);
+
+/// Saves with the text of the sources, and forgets dismissals whose lines have changed.
+void save_snapshot(const Project& project, Store& store, const Snapshot& snapshot,
+                   const Catalog& catalog, const std::stop_token& stop);
+
+/// Does the work, and if the store proves to be damaged, does it again without the store.
+auto replacing_damaged_store(const Project& project, const Monitor& monitor, const auto& work) {
+  try {
+    return work();
+  } catch (const DamagedStore&) {
+    monitor.note("The stored results were damaged, and have been dropped.");
+    Store::remove(project.state);
+  }
+  return work();
+}
+
+}  // namespace culprit
