@@ -28,6 +28,8 @@ find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 
 add_compile_options(-Wall -Wextra -Wno-missing-designated-field-initializers)
+# Clang 22 reports a deprecation inside libstdc++ 12 wherever std::stable_sort is used.
+add_compile_options(-Wno-deprecated-declarations)
 add_link_options(-fuse-ld=lld)
 include_directories(${PROJECT_SOURCE_DIR})
 

@@ -43,7 +43,10 @@ Function decode_function(std::string_view bytes) {
     check(variable.last_definition);
   }
   for (const Node& node : function.nodes) check(function, node);
-  for (const Probe& probe : function.probes) require_below(probe.nodes, function.nodes.size());
+  for (const Probe& probe : function.probes) {
+    require_below(probe.nodes, function.nodes.size());
+    Decoder::require(!probe.current || *probe.current < function.nodes.size());
+  }
   return function;
 }
 

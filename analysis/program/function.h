@@ -129,24 +129,20 @@ struct Node {
 };
 
 struct Probe {
-  enum class Kind {
-    run,    ///< Its nodes have executed. Only the last predicate among them has an outcome.
-    reach,  ///< Its last node is about to do something from which it may not return.
-    read,   ///< As reach, for a load from memory.
-    write,  ///< As reach, for a store to memory.
-    last = write
-  };
+  enum class Kind { run, read, write, last = write };
 
   Kind kind = Kind::run;
-  /// For a run, in order. Otherwise what has executed since the last run, and then the current
-  /// node.
+  /// What has executed since the last run, in order. A run counts these nodes, and at most one of
+  /// them is a predicate. A read or write only shows them, in case the run is never finished.
   std::vector<NodeId> nodes;
+  /// The node that is about to access memory or call, and may not return from that.
+  std::optional<NodeId> current;
   /// The words of which a run's key is made.
   std::vector<std::uint32_t> words;
   /// What a read or write accesses.
   std::string name;
 
-  CULPRIT_FIELDS(kind, nodes, words, name)
+  CULPRIT_FIELDS(kind, nodes, current, words, name)
 };
 
 /// Test code has no nodes, and one probe that notes its entry.

@@ -1,5 +1,6 @@
 # Shared, so that a program and the libraries that it opens have one log between them.
-add_library(culprit_runtime SHARED heap.c log.c marks.c probes.c shadow.c table.c visit.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_library(culprit_runtime SHARED ${sources})
 target_compile_definitions(culprit_runtime PRIVATE _GNU_SOURCE)
 target_compile_options(culprit_runtime PRIVATE -O2 -fno-stack-protector -ftls-model=initial-exec)
 target_link_options(culprit_runtime PRIVATE -Wl,-z,nodelete -Wl,-z,now)

@@ -45,7 +45,6 @@ struct CulpritMove {
 };
 
 enum {
-  culprit_most_probe_words = 256,
   culprit_most_probe_values = 12,
   /* Probes of up to this many words have entry points of their own. */
   culprit_most_unrolled_words = 3

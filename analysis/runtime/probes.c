@@ -110,13 +110,15 @@ INLINE uint32_t count_write(const struct CulpritProbe* probe) {
   return entry->bits;
 }
 
-/* Called before the store, so that a store that crashes has been counted. */
+/* Called before the store, so that a store that crashes has been counted. The bits of the word
+   beyond the value are undefined. */
 #define WRITE_PROBE(size, type)                                                               \
   CULPRIT_EXPORT void __culprit_write_##size(const struct CulpritProbe* probe, void* address, \
-                                             type value) {                                    \
+                                             uint64_t word) {                                 \
     typedef unsigned char Bytes __attribute__((vector_size(size)));                           \
     typedef uint32_t Cells __attribute__((vector_size(4 * (size))));                          \
     const uint32_t writer = count_write(probe);                                               \
+    const type value = word;                                                                  \
     Bytes bytes;                                                                              \
     memcpy(&bytes, &value, size);                                                             \
     const Cells cells = __builtin_convertvector(bytes, Cells) | writer;                       \

@@ -6,7 +6,7 @@
 #include "analysis/runtime/log.h"
 #include "analysis/runtime/shadow.h"
 
-enum { first_entries = 1024, most_entries = 1 << 24, spare_block_words = 8192 };
+enum { first_entries = 1024, most_entries = 1 << 24, spare_block_words = 1 << 17 };
 
 static uint64_t unread_last;
 static union {

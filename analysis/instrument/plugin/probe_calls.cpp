@@ -1,0 +1,274 @@
+#include "analysis/instrument/plugin/probe_calls.h"
+
+#include <llvm/ADT/SmallString.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
+
+#include "analysis/runtime/log_format.h"
+
+namespace culprit::plugin {
+namespace {
+
+using namespace llvm;
+
+void call_runtime(IRBuilder<>& builder, const Twine& name, ArrayRef<Value*> arguments) {
+  SmallVector<Type*, 5> types;
+  for (const Value* argument : arguments) types.push_back(argument->getType());
+  SmallString<32> full_name;
+  Module& module = *builder.GetInsertBlock()->getModule();
+  FunctionCallee callee =
+      module.getOrInsertFunction(("__culprit_" + name).toStringRef(full_name),
+                                 FunctionType::get(builder.getVoidTy(), types, false));
+  if (auto* declared = dyn_cast<llvm::Function>(callee.getCallee());
+      declared && declared->use_empty()) {
+    declared->setDoesNotThrow();
+    declared->addFnAttr(Attribute::NonLazyBind);  // Saves the jump through the PLT.
+  }
+  builder.CreateCall(callee, arguments);
+}
+
+template <class T>
+void append_bytes(std::string& bytes, ArrayRef<T> values) {
+  bytes.append(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T));
+}
+
+class Inserter {
+ public:
+  Inserter(llvm::Function& code, const Function& function, const Body& body,
+           const std::vector<PlannedProbe>& probes, const FrameLayout& layout)
+      : code_(code),
+        function_(function),
+        body_(body),
+        layout_(layout),
+        builder_(code.getContext()) {
+    std::vector<std::size_t> offsets;
+    std::string table;
+    std::size_t value_count = 0;
+    for (std::uint32_t index = 0; index < probes.size(); ++index) {
+      offsets.push_back(table.size());
+      describe(table, index, probes[index]);
+      value_count = std::max(value_count, probes[index].values.size());
+    }
+    Constant* bytes = ConstantDataArray::getString(code.getContext(), table, false);
+    auto* descriptions = new GlobalVariable(*code.getParent(), bytes->getType(), true,
+                                            GlobalValue::PrivateLinkage, bytes, "culprit.probes");
+    descriptions->setAlignment(Align(8));
+    GlobalValue::SanitizerMetadata unchecked;
+    unchecked.NoAddress = true;
+    descriptions->setSanitizerMetadata(unchecked);
+
+    make_frame(value_count);
+    for (std::uint32_t index = 0; index < probes.size(); ++index) {
+      Value* description =
+          builder_.CreateConstInBoundsGEP1_64(builder_.getInt8Ty(), descriptions, offsets[index]);
+      const bool has_words = !layout.effects[index].words.empty();
+      switch (function.probes[index].kind) {
+        case Probe::Kind::run:
+          insert_run(description, probes[index], layout.effects[index].words.size());
+          break;
+        case Probe::Kind::read:
+          insert_read(description, probes[index].at, has_words);
+          break;
+        case Probe::Kind::write:
+          insert_write(description, probes[index].at);
+          break;
+      }
+    }
+  }
+
+ private:
+  void describe(std::string& table, std::uint32_t index, const PlannedProbe& probe) const {
+    const ProbeEffect& effect = layout_.effects[index];
+    const bool is_signed = probe.test && probe.test->type == Scalar::signed_integer;
+    const bool is_identity = probe.test && probe.test->predicate.kind == Predicate::Kind::identity;
+    const CulpritProbe head{.tag = culprit_probe_tag(function_.id, index),
+                            .function = function_.id,
+                            .index = index,
+                            .word_count = static_cast<std::uint16_t>(effect.words.size()),
+                            .move_count = static_cast<std::uint16_t>(effect.moves.size()),
+                            .bias = is_signed ? 0 : std::uint64_t{1} << 63,
+                            .outcome_mask = static_cast<std::uint16_t>(is_identity ? 1 : 3),
+                            .value_count = static_cast<std::uint16_t>(probe.values.size()),
+                            .first_value = layout_.word_count};
+    append_bytes<CulpritProbe>(table, head);
+    append_bytes<CulpritWord>(table, effect.words);
+    append_bytes<CulpritMove>(table, effect.moves);
+    for (const SavedValue& saved : probe.values) table.push_back(static_cast<char>(saved.bytes));
+    table.resize(alignTo(table.size(), 8));
+  }
+
+  void make_frame(std::size_t value_count) {
+    constexpr unsigned most_words_cleared_inline = 8;
+    BasicBlock& entry = code_.getEntryBlock();
+    start_ = &*entry.getFirstNonPHIOrDbgOrAlloca();
+    frame_ = ConstantPointerNull::get(builder_.getPtrTy());
+    if (layout_.word_count + value_count == 0) return;
+    builder_.SetInsertPoint(entry.begin());
+    builder_.SetCurrentDebugLocation({});
+    frame_ = builder_.CreateAlloca(
+        ArrayType::get(builder_.getInt64Ty(), layout_.word_count + value_count));
+    builder_.SetInsertPoint(start_);
+    builder_.SetCurrentDebugLocation({});
+    if (layout_.word_count > most_words_cleared_inline) {
+      builder_.CreateMemSet(frame_, builder_.getInt8(0), layout_.word_count * 8, Align(8));
+      return;
+    }
+    for (unsigned word = 0; word < layout_.word_count; ++word) store(builder_.getInt64(0), word);
+  }
+
+  void store(Value* value, unsigned word) {
+    Value* address = word == 0
+                         ? frame_
+                         : builder_.CreateConstInBoundsGEP1_32(builder_.getInt64Ty(), frame_, word);
+    builder_.CreateAlignedStore(value, address, Align(8))->setNoSanitizeMetadata();
+  }
+
+  void go_to(unsigned at) {
+    Instruction* next = at == 0 ? start_ : body_.instructions[at];
+    if (isa<PHINode>(next)) next = &*next->getParent()->getFirstInsertionPt();
+    builder_.SetInsertPoint(next);
+    if (at == 0) builder_.SetCurrentDebugLocation({});
+  }
+
+  /// Takes the location of the code before, so that a debugger still shows that line.
+  void go_behind(unsigned at) {
+    go_to(at);
+    if (at == 0) return;
+    const Instruction* previous = body_.instructions[at - 1];
+    const bool adjacent = !previous->isTerminator() || isa<InvokeInst>(previous);
+    if (adjacent && previous->getDebugLoc())
+      builder_.SetCurrentDebugLocation(previous->getDebugLoc());
+  }
+
+  Value* widen(Value* operand, const Test& test) {
+    if (operand->getType()->isPointerTy()) return operand;
+    return builder_.CreateIntCast(operand, builder_.getInt64Ty(),
+                                  test.type == Scalar::signed_integer);
+  }
+
+  Value* floating_outcome(const Test& test) {
+    const auto bit = [&](CmpInst::Predicate predicate) {
+      return builder_.CreateZExt(builder_.CreateFCmp(predicate, test.left, test.right),
+                                 builder_.getInt32Ty());
+    };
+    // Equal sets the low bit, greater the high bit, and NaN both.
+    return builder_.CreateOr(bit(CmpInst::FCMP_UEQ), builder_.CreateShl(bit(CmpInst::FCMP_UGT), 1));
+  }
+
+  void insert_run(Value* description, const PlannedProbe& probe, std::size_t word_count) {
+    for (const auto [slot, saved] : enumerate(probe.values)) {
+      go_behind(saved.at);
+      store(saved.value, layout_.word_count + slot);
+    }
+    if (probe.test || (probe.at != 0 && !isa<CallBase, ReturnInst>(body_.instructions[probe.at]))) {
+      go_behind(probe.at);
+    } else {
+      go_to(probe.at);
+    }
+    const std::string size =
+        word_count > culprit_most_unrolled_words ? "many" : std::to_string(word_count);
+    if (!probe.test) {
+      if (word_count == 0 && probe.values.empty()) {
+        call_runtime(builder_, "reach", {description});
+      } else {
+        call_runtime(builder_, "run_" + size, {description, frame_});
+      }
+    } else if (const Test& test = *probe.test; !test.targets.empty()) {
+      insert_on_edges(cast<SwitchInst>(*body_.instructions[probe.at]), test, description, size);
+    } else if (!probe.compares()) {
+      call_runtime(builder_, "decide_" + size, {description, frame_, floating_outcome(test)});
+    } else {
+      Value* left = widen(test.negated ? builder_.CreateNot(test.left) : test.left, test);
+      Value* right = test.right != nullptr ? widen(test.right, test) : builder_.getInt64(0);
+      call_runtime(builder_, "compare_" + size, {description, frame_, left, right});
+    }
+  }
+
+  void insert_on_edges(SwitchInst& choice, const Test& test, Value* description, StringRef size) {
+    SmallDenseMap<BasicBlock*, BasicBlock*> detours;
+    for (const auto [outcome, target] : enumerate(test.targets)) {
+      BasicBlock* detour = detours[target] =
+          BasicBlock::Create(code_.getContext(), "", &code_, target);
+      builder_.SetInsertPoint(detour);
+      call_runtime(builder_, "decide_" + size, {description, frame_, builder_.getInt32(outcome)});
+      builder_.CreateBr(target);
+      target->replacePhiUsesWith(choice.getParent(), detour);
+    }
+    for (unsigned edge = 0; edge < choice.getNumSuccessors(); ++edge) {
+      choice.setSuccessor(edge, detours[choice.getSuccessor(edge)]);
+    }
+  }
+
+  void insert_read(Value* description, unsigned at, bool tracked) {
+    go_to(at);
+    Value* address = cast<LoadInst>(body_.instructions[at])->getPointerOperand();
+    if (tracked) {
+      call_runtime(builder_, "read_into", {description, address, frame_});
+    } else {
+      call_runtime(builder_, "read", {description, address});
+    }
+  }
+
+  void insert_write(Value* description, unsigned at) {
+    Instruction* access = body_.instructions[at];
+    const auto wrote = [&](Value* address, Value* size) {
+      builder_.SetInsertPoint(access->getNextNode());
+      builder_.SetCurrentDebugLocation(access->getDebugLoc());
+      call_runtime(builder_, "wrote",
+                   {description, address, builder_.CreateZExtOrTrunc(size, builder_.getInt64Ty())});
+    };
+    if (auto* fill = dyn_cast<MemIntrinsic>(access))
+      return wrote(fill->getRawDest(), fill->getLength());
+    auto* write = cast<StoreInst>(access);
+    Value* value = write->getValueOperand();
+    Type* type = value->getType();
+    const std::uint64_t size = code_.getDataLayout().getTypeStoreSize(type).getKnownMinValue();
+    if (size > 8 || !isPowerOf2_64(size) || !(type->isIntOrPtrTy() || type->isFloatingPointTy())) {
+      return wrote(write->getPointerOperand(), builder_.getInt64(size));
+    }
+    go_to(at);
+    if (type->isFloatingPointTy())
+      value = builder_.CreateBitCast(value, builder_.getIntNTy(size * 8));
+    call_runtime(builder_, "write_" + Twine(size),
+                 {description, write->getPointerOperand(), value});
+  }
+
+  llvm::Function& code_;
+  const Function& function_;
+  const Body& body_;
+  const FrameLayout& layout_;
+  IRBuilder<> builder_;
+  Instruction* start_ = nullptr;
+  Value* frame_ = nullptr;
+};
+
+}  // namespace
+
+void insert_probes(llvm::Function& code, const Function& function, const Body& body,
+                   const std::vector<PlannedProbe>& probes, const FrameLayout& layout) {
+  const Inserter inserter(code, function, body, probes, layout);
+}
+
+void mark_static_initialisers(llvm::Function& code, FunctionId id) {
+  if (code.getParent()->getFunction("__cxa_guard_acquire") == nullptr) return;
+  const auto mark = [&](Instruction& before, unsigned kind) {
+    IRBuilder<> builder(&before);
+    Value* none = ConstantPointerNull::get(builder.getPtrTy());
+    call_runtime(builder, "mark", {builder.getInt32(kind), none, none, builder.getInt64(id), none});
+  };
+  for (Instruction& instruction : instructions(code)) {
+    const auto* call = dyn_cast<CallInst>(&instruction);
+    const StringRef callee = call != nullptr ? call->getCalledOperand()->getName() : "";
+    if (callee == "__cxa_guard_release" || callee == "__cxa_guard_abort") {
+      mark(instruction, culprit_mark_static_end);
+    } else if (callee == "__cxa_guard_acquire") {
+      // The first successor is the one that a thread takes if it is to initialise.
+      BasicBlock* initialiser = instruction.getParent()->getTerminator()->getSuccessor(0);
+      mark(*initialiser->getFirstInsertionPt(), culprit_mark_static_begin);
+    }
+  }
+}
+
+}  // namespace culprit::plugin

@@ -1,0 +1,15 @@
+// Puts the calls of the runtime into a function's IR.
+#pragma once
+
+#include "analysis/instrument/plugin/frame_layout.h"
+
+namespace culprit::plugin {
+
+/// A probe that is planned at place 0 goes at the function's entry, and needs no body.
+void insert_probes(llvm::Function& code, const Function& function, const Body& body,
+                   const std::vector<PlannedProbe>& probes, const FrameLayout& layout);
+
+/// Brackets the initialisers of static variables, which only the first caller runs.
+void mark_static_initialisers(llvm::Function& code, FunctionId id);
+
+}  // namespace culprit::plugin

@@ -1,0 +1,29 @@
+// Where probes go: one for each call-free run of nodes, and one for each access to memory.
+#pragma once
+
+#include "analysis/instrument/plugin/graph_builder.h"
+#include "analysis/instrument/plugin/predicates.h"
+
+namespace culprit::plugin {
+
+/// A value that is stored into the frame for a probe to keep.
+struct SavedValue {
+  llvm::Value* value = nullptr;
+  unsigned at = 0;
+  std::uint8_t bytes = 0;
+};
+
+/// The plugin's side of Function::probes[i].
+struct PlannedProbe {
+  unsigned at = 0;  ///< Before this one of Body::instructions; for an access, the access.
+  std::optional<Test> test;
+  llvm::SmallVector<SavedValue, 4> values;
+
+  /// Whether the runtime works out the outcome, and so is given the two operands.
+  bool compares() const { return test && test->targets.empty() && test->type != Scalar::floating; }
+};
+
+/// Adds the function's probes and its nodes' captures. Every call of the function fires a probe.
+std::vector<PlannedProbe> plan_probes(Graph& graph, const Body& body, const Pieces& pieces);
+
+}  // namespace culprit::plugin
