@@ -5,17 +5,15 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
-#include <initializer_list>
 #include <optional>
 #include <span>
 
 #include "analysis/support/error.h"
+#include "analysis/support/words.h"
 
 namespace culprit {
 namespace {
 
-using Words = std::initializer_list<std::string_view>;
 using Reason = std::optional<std::string>;
 
 constexpr std::array<std::string_view, 5> role_names = {"product", "test", "vendored", "generated",
@@ -23,56 +21,10 @@ constexpr std::array<std::string_view, 5> role_names = {"product", "test", "vend
 /// Starts the glob of the made_by_build rule. No relative path can match it.
 constexpr std::string_view absent_from = "//absent-from";
 
-std::vector<std::string> split(std::string_view text, std::string_view separators) {
-  std::vector<std::string> parts;
-  while (!text.empty()) {
-    const std::size_t end = std::min(text.find_first_of(separators), text.size());
-    if (end > 0) parts.emplace_back(text.substr(0, end));
-    text.remove_prefix(std::min(end + 1, text.size()));
-  }
-  return parts;
-}
-
-std::string lower(std::string_view text) {
-  std::string result(text);
-  for (char& c : result) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return result;
-}
-
-bool is_any(std::string_view word, Words words) { return std::ranges::count(words, word) > 0; }
-
-bool has_any(std::string_view text, Words parts) {
-  return std::ranges::any_of(parts, [&](auto part) { return text.find(part) != text.npos; });
-}
-
-bool starts_with_any(std::string_view text, Words starts) {
-  return std::ranges::any_of(starts, [&](auto start) { return text.starts_with(start); });
-}
-
-std::string_view skip(std::string_view text, std::string_view characters) {
-  return text.substr(std::min(text.find_first_not_of(characters), text.size()));
-}
-
 std::string_view take_line(std::string_view& text) {
   const std::string_view line = text.substr(0, text.find('\n'));
   text.remove_prefix(std::min(line.size() + 1, text.size()));
-  return skip(line, " \t\xEF\xBB\xBF");
-}
-
-/// "RingTest_2" gives "ring" and "test".
-std::vector<std::string> words_of(std::string_view name) {
-  std::string spaced;
-  unsigned char previous = 0;
-  for (const unsigned char c : name) {
-    if (std::isupper(c) && std::islower(previous)) spaced += ' ';
-    spaced += static_cast<char>(previous = c);
-  }
-  return split(lower(spaced), " _-.0123456789");
-}
-
-bool names_tests(std::string_view word) {
-  return is_any(word, {"test", "tests", "unittest", "unittests", "testsuite", "selftest",
-                       "selftests", "utest", "utests", "tst"});
+  return trim(line, " \t\r\xEF\xBB\xBF");
 }
 
 bool names_match(std::span<const std::string> globs, std::span<const std::string> names) {
@@ -109,14 +61,14 @@ std::optional<std::string> included_framework(std::string_view text) {
   while (!text.empty()) {
     std::string_view line = take_line(text);
     if (!line.starts_with('#')) continue;
-    line = skip(line, "# \t");
+    line = trim(line, "# \t");
     if (line.starts_with("if")) {
-      is_guard.push_back(line.starts_with("ifndef") && skip(text, " \r\n").starts_with("#define"));
+      is_guard.push_back(line.starts_with("ifndef") && trim(text, " \r\n").starts_with("#define"));
     }
     if (line.starts_with("endif") && !is_guard.empty()) is_guard.pop_back();
     if (!line.starts_with("include") || std::ranges::count(is_guard, false) > 0) continue;
-    line = skip(line.substr(std::string_view("include").size()), " \t");
-    const std::string_view quoted = skip(line, "<\"");
+    line = trim(line.substr(std::string_view("include").size()), " \t");
+    const std::string_view quoted = trim(line, "<\"");
     const std::string_view header = quoted.substr(0, quoted.find_first_of(">\""));
     if (line.starts_with("<check.h>") ||
         starts_with_any(header, {"catch2/", "boost/test/", "criterion/", "CUnit/", "cppunit/",
@@ -136,8 +88,7 @@ Reason why_test(std::span<const std::string> folders, const std::string& name,
   for (const std::string& folder : folders) {
     const std::vector<std::string> words = words_of(folder);
     if ((!words.empty() && (names_tests(words.front()) || names_tests(words.back()))) ||
-        is_any(lower(folder), {"testing", "regress", "examples", "samples", "benchmarks",
-                               "benchmark", "bench", "fuzz", "fuzzing", "fuzzers"})) {
+        is_any(lower(folder), {"testing", "regress"}) || names_extras(folder)) {
       return "in the folder " + folder;
     }
   }
@@ -178,8 +129,8 @@ bool has_generated_banner(std::string_view text) {
     const std::string_view line = take_line(text);
     in_block |= line.starts_with("/*");
     if (in_block || line.starts_with("//")) {
-      comments += "\n" + lower(skip(line, "/*!-= \t"));
-    } else if (!line.empty() && !line.starts_with('#') && line != "\r") {
+      comments += "\n" + lower(trim(line, "/*!-= \t"));
+    } else if (!line.empty() && !line.starts_with('#')) {
       break;
     }
     if (has_any(line, {"*/"})) in_block = false;
@@ -196,6 +147,21 @@ bool has_generated_banner(std::string_view text) {
 }  // namespace
 
 std::string_view to_string(Role role) { return role_names.at(static_cast<std::size_t>(role)); }
+
+bool names_tests(std::string_view word) {
+  return is_any(word, {"test", "tests", "unittest", "unittests", "testsuite", "selftest",
+                       "selftests", "utest", "utests", "tst"});
+}
+
+bool names_extras(std::string_view folder) {
+  return is_any(lower(folder), {"examples", "samples", "demos", "benchmarks", "benchmark", "bench",
+                                "fuzz", "fuzzing", "fuzzers"});
+}
+
+bool is_c_or_cpp(std::string_view path) {
+  return ends_with_any(lower(path), {".c", ".cc", ".cpp", ".cxx", ".c++", ".h", ".hh", ".hpp",
+                                     ".hxx", ".h++", ".inl", ".ipp", ".tcc", ".tpp"});
+}
 
 bool path_matches(std::string_view glob, std::string_view path) {
   std::vector<std::string> globs = split(glob, "/");

@@ -13,6 +13,15 @@ enum class Role { product, test, vendored, generated, system, last = system };
 
 std::string_view to_string(Role role);
 
+/// Whether one of the words_of a name says "test".
+bool names_tests(std::string_view word);
+
+/// Whether a folder's name is one for examples, benchmarks or fuzzers.
+bool names_extras(std::string_view folder);
+
+/// Whether a name is that of a source file or a header.
+bool is_c_or_cpp(std::string_view path);
+
 /// Globs read as in .gitignore: `*` stays within a name and `**` spans folders, a glob without a
 /// slash matches at any depth, and one that matches a folder matches all within it.
 bool path_matches(std::string_view glob, std::string_view path);

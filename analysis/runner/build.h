@@ -24,6 +24,8 @@ struct Build {
   std::vector<fs::path> binaries;
   /// The content_hash of each of the user's files, by relative path, as it was copied.
   std::map<std::string, std::uint64_t> files;
+  /// A hash of what `files` leaves out: the folders, the links and which files are executable.
+  std::uint64_t layout = 0;
 };
 
 /// Throws Error if the build fails or there are no tests.

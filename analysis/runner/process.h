@@ -18,10 +18,10 @@ namespace culprit {
 
 struct Command {
   std::vector<std::string> arguments;  ///< The first is looked up in the command's PATH.
-  fs::path directory;
-  std::map<std::string, std::string> environment;  ///< Set on top of Culprit's own.
-  std::optional<fs::path> input;                   ///< /dev/null if absent.
-  std::vector<std::string> unset;                  ///< Variables of Culprit's own to leave out.
+  fs::path directory{};
+  std::map<std::string, std::string> environment{};  ///< Set on top of Culprit's own.
+  std::optional<fs::path> input{};                   ///< /dev/null if absent.
+  std::vector<std::string> unset{};                  ///< Variables of Culprit's own to leave out.
 };
 
 /// One line that does the same when typed into sh.

@@ -1,0 +1,17 @@
+// Turns a failed build step into what the user needs: the tool's own words, and what to try.
+#pragma once
+
+#include "analysis/runner/build/plan.h"
+#include "analysis/support/error.h"
+
+namespace culprit {
+
+Error explain_failure(const Project& project, const Plan& plan, bool while_configuring,
+                      const ProcessResult& result, const fs::path& log);
+
+Error missing_tool(const std::string& tool, const std::string& package);
+
+/// Those that Git has not checked out.
+std::vector<std::string> missing_submodules(const fs::path& root);
+
+}  // namespace culprit
