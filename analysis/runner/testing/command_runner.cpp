@@ -1,0 +1,147 @@
+#include "analysis/runner/testing/command_runner.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+namespace culprit {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr double default_seconds = 60;
+/// A project sets its limits for optimised code without probes; the user sets one for Culprit.
+constexpr double slowdown_for_project_limit = 20;
+constexpr double slowdown_for_user_limit = 3;
+/// One fault can hang hundreds of tests, which are not each worth the full wait.
+constexpr std::size_t hangs_before_hurry = 3;
+constexpr double hurried_seconds = 5;
+constexpr std::size_t most_restarts = 500;
+
+double seconds_since(Clock::time_point start) {
+  return std::chrono::duration<double>(Clock::now() - start).count();
+}
+
+/// A case keeps the verdict of the first attempt that ran it.
+void merge(CommandRun& run, Findings findings) {
+  std::map<std::string, std::size_t> places;
+  for (std::size_t i = 0; i < run.cases.size(); ++i) places[run.cases[i].name()] = i;
+  for (Case& each : findings.cases) {
+    const auto place = places.find(each.name());
+    if (place == places.end()) {
+      run.cases.push_back(std::move(each));
+    } else if (run.cases[place->second].left_out) {
+      run.cases[place->second] = std::move(each);
+    }
+  }
+  run.outside.merge(findings.outside);
+  run.notes.insert(run.notes.end(), findings.notes.begin(), findings.notes.end());
+}
+
+/// Makes the plan leave out what has run. Returns false if there is no need to go on, or no way.
+bool plan_the_rest(Plan& plan, const std::vector<Case>& cases) {
+  bool goes_on = false;
+  for (const Case& each : cases) {
+    if (each.left_out) continue;
+    const bool is_new = !each.key.empty() && plan.never.insert(each.key).second;
+    if (!each.cut_short) continue;
+    goes_on |= is_new;
+    for (const std::string& pattern : each.dependants) {
+      if (std::ranges::count(plan.exclude, pattern) > 0) continue;
+      plan.exclude.push_back(pattern);
+      goes_on = true;
+    }
+    // A harness that repeats its test functions would hang in every round.
+    if (each.verdict() == Verdict::timeout && each.kind == Case::Kind::function) {
+      plan.exclude.push_back(each.key.substr(0, each.key.rfind(" #")));
+    }
+  }
+  return goes_on;
+}
+
+/// The project's own name for a test is better than that of the one function that it runs.
+void name_sole_function(CommandRun& run, const TestCommand& command) {
+  if (run.cases.size() != 1 || run.cases[0].kind != Case::Kind::function) return;
+  run.cases[0].result.test.name = command.name;
+  run.cases[0].key.clear();
+}
+
+}  // namespace
+
+bool CommandRun::passed() const { return std::ranges::none_of(cases, &Case::fails); }
+
+bool CommandRun::is_partial() const { return std::ranges::any_of(cases, &Case::left_out); }
+
+CommandRunner::CommandRunner(const Project& project, Catalog& catalog, bool has_one_command,
+                             std::optional<double> timeout_seconds)
+    : scratch_(fs::absolute(project.state) / "attempts"),
+      paths_(project),
+      catalog_(catalog),
+      has_one_command_(has_one_command),
+      timeout_seconds_(timeout_seconds) {}
+
+TimeLimit CommandRunner::limit_for(const TestCommand& command) const {
+  if (timeout_seconds_ > 0) return {*timeout_seconds_, slowdown_for_user_limit};
+  const bool has_own = command.timeout_seconds > 0;
+  const double seconds = has_own ? *command.timeout_seconds : default_seconds;
+  if (hangs_ >= hangs_before_hurry) return {std::min(seconds, hurried_seconds)};
+  return {seconds, has_own ? slowdown_for_project_limit : 1};
+}
+
+CommandRun CommandRunner::run(const TestCommand& command, Plan plan, const std::stop_token& stop,
+                              const OnProgress& on_progress) {
+  const auto start = Clock::now();
+  if (!can_be_divided(command)) plan = {};
+  CommandRun run;
+  std::size_t begun_earlier = 0;
+  for (std::size_t restarts = 0;; ++restarts) {
+    std::size_t begun = 0;
+    const auto report = [&](const CulpritBoard& board) {
+      begun = begun_earlier + (board.begun > 0 ? board.begun : board.steps);
+      if (on_progress) on_progress(begun, begun_earlier + board.planned, board.name);
+    };
+    const Attempt attempt(command, {.scratch = scratch_,
+                                    .plan = plan,
+                                    .limit = limit_for(command),
+                                    .stop = stop,
+                                    .on_progress = report});
+    begun_earlier = begun;
+    hangs_ += attempt.hangs().size();
+    if (!run.survivors) run.survivors = attempt.result().survivors;
+    Findings findings =
+        find_cases(command, attempt, {paths_, catalog_, has_one_command_, false, stop});
+    const bool goes_on = plan_the_rest(plan, findings.cases);
+    // The command as a whole has failed already, in the case that stopped it.
+    if (restarts > 0) {
+      std::erase_if(findings.cases,
+                    [](const Case& each) { return each.kind == Case::Kind::command; });
+    }
+    merge(run, std::move(findings));
+    if (!goes_on) break;
+    if (restarts == most_restarts) {
+      run.notes.push_back(fmt::format("{} stopped {} times, so the rest of its cases did not run.",
+                                      command.name, most_restarts));
+      break;
+    }
+  }
+  name_sole_function(run, command);
+  run.seconds = seconds_since(start);
+  return run;
+}
+
+CommandRun CommandRunner::record(const TestCommand& command, const std::stop_token& stop,
+                                 int& exit_status) {
+  const Attempt attempt(command, {.scratch = scratch_,
+                                  .foreground = true,
+                                  .stop = stop,
+                                  .on_progress = [](const CulpritBoard&) {}});
+  const ProcessResult& result = attempt.result();
+  exit_status = result.code + (result.end == ProcessResult::End::exited ? 0 : 128);
+  CommandRun run;
+  merge(run, find_cases(command, attempt, {paths_, catalog_, true, true, stop}));
+  name_sole_function(run, command);
+  return run;
+}
+
+}  // namespace culprit

@@ -1,0 +1,49 @@
+// Runs one command to its end: again and again, if crashes and hangs cut it short.
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include "analysis/runner/project.h"
+#include "analysis/runner/testing/verdicts.h"
+
+namespace culprit {
+
+struct CommandRun : Findings {
+  double seconds = 0;
+  /// What a fixture's set-up left running lives as long as this.
+  std::shared_ptr<void> survivors;
+
+  bool passed() const;
+  bool is_partial() const;
+};
+
+/// Thread-safe.
+class CommandRunner {
+ public:
+  /// The number of cases begun, the number expected if that is known, and the current one.
+  using OnProgress = std::function<void(std::size_t, std::size_t, const std::string&)>;
+
+  CommandRunner(const Project& project, Catalog& catalog, bool has_one_command,
+                std::optional<double> timeout_seconds);
+
+  CommandRun run(const TestCommand& command, Plan plan, const std::stop_token& stop,
+                 const OnProgress& on_progress = {});
+
+  /// Once, in the foreground.
+  CommandRun record(const TestCommand& command, const std::stop_token& stop, int& exit_status);
+
+ private:
+  TimeLimit limit_for(const TestCommand& command) const;
+
+  fs::path scratch_;
+  SourcePaths paths_;
+  Catalog& catalog_;
+  bool has_one_command_;
+  std::optional<double> timeout_seconds_;
+  std::atomic<std::size_t> hangs_ = 0;
+};
+
+}  // namespace culprit

@@ -1,0 +1,116 @@
+#include "analysis/runner/testing/watchdog.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <csignal>
+#include <fstream>
+#include <utility>
+
+#include "analysis/runtime/log_format.h"
+
+namespace culprit {
+namespace {
+
+constexpr double most_seconds_for_slowdown = 60;
+constexpr double most_limits_while_progressing = 5;
+constexpr double seconds_to_recover = 5;
+/// Past these, more steps or more output look like an endless loop and not like progress.
+constexpr std::uint32_t most_steps = 200'000;
+constexpr std::uintmax_t most_telling_output = 1 << 20;
+
+template <class Header>
+Header read_header(const fs::path& file) {
+  Header header{};
+  std::ifstream(file, std::ios::binary).read(reinterpret_cast<char*>(&header), sizeof header);
+  return header;
+}
+
+/// True too while it waits for a core, so that a loaded machine causes no timeout.
+bool is_computing(int pid) {
+  std::error_code error;
+  for (fs::directory_iterator task(fmt::format("/proc/{}/task", pid), error);
+       !error && task != fs::directory_iterator(); task.increment(error)) {
+    std::string status;
+    std::getline(std::ifstream(task->path() / "stat"), status);
+    const std::size_t name_end = status.rfind(')');
+    if (name_end != std::string::npos && status.compare(name_end, 3, ") R") == 0) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+Watchdog::Watchdog(fs::path board, fs::path logs, fs::path output, std::optional<TimeLimit> limit)
+    : board_(std::move(board)), logs_(std::move(logs)), output_(std::move(output)), limit_(limit) {}
+
+CulpritBoard Watchdog::board() const {
+  auto board = read_header<CulpritBoard>(board_);
+  board.name[sizeof board.name - 1] = '\0';
+  return board;
+}
+
+bool Watchdog::allows_more() {
+  if (!limit_) return true;
+  const CulpritBoard now = board();
+  // A longer gap means that Culprit itself was suspended.
+  const double passed =
+      std::min(1.0, std::chrono::duration<double>(Clock::now() - last_tick_).count());
+  last_tick_ = Clock::now();
+  if (now.steps != steps_ && now.steps < most_steps) {
+    steps_ = now.steps;
+    stretch_ = {};
+  }
+  stretch_.elapsed += passed;
+  if (is_computing(now.pid)) stretch_.computing += passed;
+  if (stretch_.elapsed - stretch_.looked_at > limit_->seconds / 16) {
+    stretch_.looked_at = stretch_.elapsed;
+    const std::uint64_t progress = measure_progress(now.pid);
+    if (std::exchange(stretch_.progress, progress) != progress) {
+      stretch_.progressed_at = stretch_.elapsed;
+    }
+  }
+  if (!is_overdue()) return true;
+  const bool ended_one = !stretch_.follows_hang && end_process(now.pid);
+  hangs_.push_back({ended_one ? static_cast<std::uint32_t>(now.pid) : 0, stretch_.elapsed});
+  stretch_ = {.follows_hang = true};
+  return ended_one;
+}
+
+bool Watchdog::is_overdue() const {
+  if (stretch_.follows_hang) return stretch_.elapsed > seconds_to_recover;
+  const double due_to_tracing =
+      std::min(most_seconds_for_slowdown, stretch_.computing * (1 - (1 / limit_->slowdown)));
+  const double counted = stretch_.elapsed - due_to_tracing;
+  // Tracing cannot be why a test that mostly waits is late.
+  const bool progressing = stretch_.elapsed - stretch_.progressed_at < limit_->seconds / 2 &&
+                           (limit_->slowdown == 1 || stretch_.computing > stretch_.elapsed / 2);
+  return counted > limit_->seconds * (progressing ? most_limits_while_progressing : 1);
+}
+
+/// A loop that never ends soon stops making new observations.
+std::uint64_t Watchdog::measure_progress(int pid) const {
+  std::error_code error;
+  std::uint64_t progress = std::min(fs::file_size(output_, error), most_telling_output);
+  const std::string prefix = fmt::format("{}-", pid);
+  for (const auto& log : fs::directory_iterator(logs_, error)) {
+    if (log.path().filename().native().starts_with(prefix)) {
+      progress += read_header<CulpritLogHeader>(log.path()).used;
+    }
+  }
+  return progress;
+}
+
+/// The pid may have passed to a stranger, who would not have this board mapped.
+bool Watchdog::end_process(int pid) const {
+  if (pid <= 1) return false;
+  std::error_code ignored;
+  const std::string board = fs::canonical(board_, ignored);
+  std::ifstream maps(fmt::format("/proc/{}/maps", pid));
+  for (std::string line; !board.empty() && std::getline(maps, line);) {
+    if (line.ends_with(board)) return kill(pid, SIGKILL) == 0;
+  }
+  return false;
+}
+
+}  // namespace culprit

@@ -1,0 +1,39 @@
+/* What the plugin calls in the code of a harness that has no listener. */
+#ifndef CULPRIT_RUNTIME_HARNESS_H
+#define CULPRIT_RUNTIME_HARNESS_H
+
+#include <stdint.h>
+
+enum CulpritRoutineFlags {
+  culprit_routine_likely_test = 1,
+  /* Its caller would take the result of leaving it out for a verdict. */
+  culprit_routine_has_result = 2,
+  /* The runtime's own. */
+  culprit_routine_resolved = 4,
+  culprit_routine_test = 8,
+  culprit_routine_failure = 16
+};
+
+/* One for each function of the harness. */
+struct CulpritRoutine {
+  const char* name;
+  const char* file;
+  uint32_t line;
+  uint32_t flags;
+};
+
+#ifndef __cplusplus
+
+/* The line of a test that made the latest call. */
+extern const char* __culprit_site_file;
+extern uint32_t __culprit_site_line;
+
+/* If this returns true, the function returns at once. */
+int __culprit_enter(struct CulpritRoutine* routine);
+void __culprit_leave(const struct CulpritRoutine* routine, int result_is_nonzero);
+/* Makes a mark of a failure, doubt, skip, check or assertion, if it happened. */
+void __culprit_event(unsigned kind, int happened, const char* label);
+
+#endif
+
+#endif
