@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,7 @@ struct Evidence {
   const std::vector<TestResult>& results;  ///< Sorted by name.
   /// A source file's text as it was tested, or empty if that is lost.
   std::function<std::string(const std::string& path)> read_source;
+  std::stop_token stop = {};  ///< Makes diagnose throw Cancelled.
 };
 
 /// The result depends on neither the catalog's numbering nor the order in which tests ran.

@@ -2,6 +2,7 @@
 // bytes.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -16,7 +17,15 @@ namespace culprit {
 
 enum class Method { fused, rankcp, ochiai, tarantula, dstar, op2, last = op2 };
 
-std::string_view to_string(Method method);
+inline constexpr std::array<std::string_view, 6> method_names = {"fused",     "rankcp", "ochiai",
+                                                                 "tarantula", "dstar",  "op2"};
+
+inline std::string_view to_string(Method method) {
+  return method_names[static_cast<std::size_t>(method)];
+}
+
+/// Throws Error if there is no method of that name.
+Method parse_method(std::string_view name);
 
 /// A row of the seen-against-expected table.
 struct Behaviour {
@@ -63,10 +72,14 @@ struct Suspect {
   double score = 0;  ///< The method's own measure.
   std::uint32_t failing_tests = 0;
   std::uint32_t passing_tests = 0;
+  std::uint32_t group = 0;                 ///< The one of Diagnosis::groups that it explains best.
   std::optional<Explanation> explanation;  ///< The best suspects have one.
 
   std::uint32_t line() const { return location.range.begin.line; }
 };
+
+/// The explanation as one paragraph, or how many tests ran the line if it has none.
+std::string summary_of(const Suspect& suspect);
 
 /// A product function that some test reached.
 struct FunctionSummary {
@@ -80,6 +93,8 @@ struct FunctionSummary {
 struct Diagnosis {
   Method method = Method::fused;
   std::vector<TestCase> tests;
+  /// The names of the failing tests, divided by likely cause.
+  std::vector<std::vector<std::string>> groups;
   std::vector<Suspect> suspects;           ///< Best first, one per line.
   std::vector<FunctionSummary> functions;  ///< Likeliest first.
   std::vector<std::string> notes;          ///< Caveats, such as thin evidence.
@@ -94,6 +109,10 @@ struct DiagnosisOptions {
   std::size_t explained = 50;  ///< How many of the best suspects get an explanation.
   std::optional<SourceLine> also_explain;
   std::vector<SourceLine> dismissed;  ///< Lines that the user has ruled out.
+  /// If any of these tests fails, other failing tests are left out of the evidence.
+  std::vector<std::string> focus;
+
+  bool operator==(const DiagnosisOptions&) const = default;
 };
 
 }  // namespace culprit

@@ -11,7 +11,7 @@
 namespace culprit {
 
 /// Lists at most `top` suspects. Bytes that are not UTF-8 become U+FFFD.
-std::string to_json_text(const Diagnosis& diagnosis, std::size_t top = SIZE_MAX);
+std::string to_json_text(Diagnosis diagnosis, std::size_t top = SIZE_MAX);
 
 /// Throws Error if the text is not a diagnosis.
 Diagnosis diagnosis_from_json(std::string_view text);

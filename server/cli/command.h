@@ -20,7 +20,7 @@ struct Argument {
   std::string help;
   std::variant<bool*, unsigned*, std::optional<double>*, std::string*, std::vector<std::string>*>
       target;
-  std::vector<std::string> choices;
+  std::vector<std::string> choices = {};
   bool required = false;
 };
 

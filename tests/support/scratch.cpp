@@ -19,16 +19,8 @@ std::size_t find_in(const std::string& text, std::string_view wanted) {
 }  // namespace
 
 Scratch::Scratch(const std::map<std::string, std::string>& files) {
-  std::string pattern = fs::temp_directory_path() / "culprit-XXXXXX";
-  if (mkdtemp(pattern.data()) == nullptr) throw std::runtime_error("cannot make " + pattern);
-  base_ = fs::canonical(pattern);
   fs::create_directory(root());
   for (const auto& [path, text] : files) write(path, text);
-}
-
-Scratch::~Scratch() {
-  std::error_code ignored;
-  fs::remove_all(base_, ignored);
 }
 
 void Scratch::write(const std::string& path, std::string_view text) const {
@@ -52,13 +44,13 @@ void Scratch::copy_example(const std::string& name) const {
 }
 
 Output Scratch::sh(const std::string& script) const {
-  write_file(base_ / "script", script);
+  write_file(base_.path() / "script", script);
   const std::string command = fmt::format(
       "cd '{0}/project' && PATH='{1}/bin':$PATH CULPRIT_STATE='{0}/state' "
       "sh ../script >../out 2>../err </dev/null; exit $?",
-      base_.string(), installation_root().string());
+      base_.path().string(), installation_root().string());
   const int status = std::system(command.c_str());  // NOLINT(bugprone-command-processor)
-  return {WEXITSTATUS(status), read_file(base_ / "out"), read_file(base_ / "err")};
+  return {WEXITSTATUS(status), read_file(base_.path() / "out"), read_file(base_.path() / "err")};
 }
 
 fs::path repository_root() { return REPOSITORY; }

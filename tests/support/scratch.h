@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "analysis/support/files.h"
+#include "analysis/support/temporary_folder.h"
 
 namespace culprit::test {
 
@@ -20,13 +20,10 @@ class Scratch {
  public:
   /// File contents by relative path.
   explicit Scratch(const std::map<std::string, std::string>& files = {});
-  Scratch(const Scratch&) = delete;
-  Scratch& operator=(const Scratch&) = delete;
-  ~Scratch();
 
-  fs::path root() const { return base_ / "project"; }
+  fs::path root() const { return base_.path() / "project"; }
   /// The value of $CULPRIT_STATE.
-  fs::path state() const { return base_ / "state"; }
+  fs::path state() const { return base_.path() / "state"; }
 
   void write(const std::string& path, std::string_view text) const;
   std::string read(const std::string& path) const;
@@ -41,7 +38,7 @@ class Scratch {
   Output sh(const std::string& script) const;
 
  private:
-  fs::path base_;
+  TemporaryFolder base_;
 };
 
 fs::path repository_root();

@@ -1,0 +1,1 @@
+culprit_library(diagnosis culprit_evidence culprit_runner nlohmann_json::nlohmann_json)

@@ -1,0 +1,210 @@
+#include "analysis/diagnosis/diagnose.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "analysis/diagnosis/explainer.h"
+#include "analysis/support/text.h"
+
+namespace culprit {
+
+namespace {
+
+constexpr std::size_t longest_source_line = 400;
+
+class Diagnoser {
+ public:
+  Diagnoser(const Evidence& evidence, const DiagnosisOptions& options)
+      : evidence_(evidence), options_(options), decoder_(evidence.program, evidence.catalog) {
+    diagnosis_.method = options.method;
+    for (const TestResult& result : evidence.results) diagnosis_.tests.push_back(result.test);
+    for (const auto& [key, unit] : evidence.program.units) {
+      for (const SourceFile& file : unit.files) {
+        const Role role = file.classification.role;
+        if (role == Role::product || role == Role::test) diagnosis_.sources[file.path] = file.hash;
+      }
+    }
+    read_traces();
+    if (!failures_.empty()) rank();
+    summarise_functions();
+    add_notes();
+  }
+
+  Diagnosis take() { return std::move(diagnosis_); }
+
+ private:
+  struct Candidate {
+    RankedLine line;
+    std::uint32_t group = 0;
+    double probability = 0;
+  };
+
+  bool in_focus(const TestCase& test) const {
+    return std::ranges::find(options_.focus, test.name) != options_.focus.end();
+  }
+
+  void read_traces() {
+    const bool focused = std::ranges::any_of(diagnosis_.tests, [&](const TestCase& test) {
+      return is_failure(test.verdict) && in_focus(test);
+    });
+    for (const auto& [test, packed, binaries] : evidence_.results) {
+      if (evidence_.stop.stop_requested()) throw Cancelled();
+      const bool counts = is_failure(test.verdict) && (!focused || in_focus(test));
+      if (!counts && test.verdict != Verdict::passed) continue;
+      Trace trace = packed ? unpack(*packed, evidence_.catalog.size()) : Trace();
+      // A test that ran none of the product says nothing about any line of it.
+      const bool ran_product = std::ranges::any_of(trace.visits, [&](const Visit& visit) {
+        return decoder_.meaning(visit.observation).position().has_value();
+      });
+      if (!ran_product) {
+        if (counts) untraced_.push_back(test.name);
+      } else if (counts) {
+        all_failing_.add_test(trace);
+        failures_.push_back(
+            {test.name, std::move(trace), test.verdict != Verdict::failed, test.failure});
+      } else {
+        passing_.add_test(trace);
+        learner_.add(trace);
+      }
+    }
+  }
+
+  /// Each group has a culprit of its own, so each group's probabilities add up to 1.
+  void add_candidates(std::vector<Candidate>& candidates, const Inquiry& inquiry,
+                      std::uint32_t group) const {
+    std::vector<RankedLine> lines = rank_lines(inquiry, options_.method);
+    std::erase_if(lines, [&](const RankedLine& line) {
+      return std::ranges::find(options_.dismissed, decoder_.lines[line.line]) !=
+             options_.dismissed.end();
+    });
+    double total = 0;
+    for (const RankedLine& line : lines) total += line.weight;
+    for (const RankedLine& line : lines) candidates.push_back({line, group, line.weight / total});
+  }
+
+  std::vector<FailureGroup> groups() {
+    if (options_.method == Method::fused) return group_failures(failures_, passing_, decoder_);
+    FailureGroup all;
+    for (const Failure& failure : failures_) all.push_back(&failure);
+    return {all};
+  }
+
+  void rank() {
+    const Ppdg ppdg = learner_.finish(decoder_);
+    std::deque<Inquiry> inquiries;
+    std::deque<Explainer> explainers;
+    std::vector<Candidate> candidates;
+    for (const FailureGroup& group : groups()) {
+      Inquiry& inquiry =
+          inquiries.emplace_back(Inquiry{decoder_, ppdg, passing_, group, Spectrum(decoder_)});
+      std::vector<std::string>& names = diagnosis_.groups.emplace_back();
+      for (const Failure* failure : group) {
+        inquiry.failing.add_test(failure->trace);
+        names.push_back(failure->name);
+      }
+      explainers.emplace_back(inquiry);
+      add_candidates(candidates, inquiry, inquiries.size() - 1);
+    }
+    std::ranges::stable_sort(candidates, std::greater(), &Candidate::probability);
+
+    std::set<LineId> listed_lines;
+    for (const auto& [line, group, probability] : candidates) {
+      if (evidence_.stop.stop_requested()) throw Cancelled();
+      if (!listed_lines.insert(line.line).second) continue;
+      const Vertex& vertex = decoder_.vertices[line.vertex];
+      const SourceLine& place = decoder_.lines[line.line];
+      Suspect& suspect = diagnosis_.suspects.emplace_back(
+          Suspect{.location = vertex.location(),
+                  .function = vertex.function->name,
+                  .source = source_line(place),
+                  .probability = probability,
+                  .score = line.score,
+                  .failing_tests = all_failing_.tests_with(Fact::line, line.line),
+                  .passing_tests = passing_.tests_with(Fact::line, line.line),
+                  .group = group});
+      if (diagnosis_.suspects.size() <= options_.explained || place == options_.also_explain) {
+        suspect.explanation = explainers[group].explain(line);
+      }
+      routine_probability_[vertex.routine] += probability;
+    }
+  }
+
+  std::string source_line(const SourceLine& place) {
+    const auto [file, added] = source_lines_.try_emplace(place.file);
+    if (added) {
+      const std::string text = evidence_.read_source(place.file);
+      for (std::size_t start = 0; start < text.size();
+           start = std::min(text.find('\n', start), text.size()) + 1) {
+        file->second.emplace_back(trimmed(line_of(std::string_view(text).substr(start), 1))
+                                      .substr(0, longest_source_line));
+      }
+    }
+    return place.line >= 1 && place.line <= file->second.size() ? file->second[place.line - 1] : "";
+  }
+
+  void summarise_functions() {
+    for (RoutineId routine = 0; routine < decoder_.routines.size(); ++routine) {
+      const Function& function = *decoder_.routines[routine];
+      const FunctionSummary summary{function.name,
+                                    {function.file, function.range},
+                                    std::min(1.0, routine_probability_.get(routine)),
+                                    all_failing_.tests_with(Fact::routine, routine),
+                                    passing_.tests_with(Fact::routine, routine)};
+      const bool reached = summary.failing_tests + summary.passing_tests > 0;
+      if (function.role == Role::product && !function.nodes.empty() && reached) {
+        diagnosis_.functions.push_back(summary);
+      }
+    }
+    std::ranges::sort(diagnosis_.functions, [](const FunctionSummary& a, const FunctionSummary& b) {
+      return std::tie(b.probability, a.location) < std::tie(a.probability, b.location);
+    });
+  }
+
+  void add_notes() {
+    std::vector<std::string>& notes = diagnosis_.notes;
+    if (!untraced_.empty()) {
+      notes.push_back(fmt::format(
+          "{} ran no traced product code, so the cause may lie in the test, in its data, in "
+          "compile-time code or in a library.",
+          listed(untraced_, 3)));
+    }
+    if (diagnosis_.suspects.empty()) return;
+    const Suspect& first = diagnosis_.suspects.front();
+    if (passing_.tests() == 0) {
+      notes.emplace_back(
+          "No passing test runs the product's code, so there is nothing to compare the failures "
+          "with and the ranking is little more than a guess. A passing test of nearby behaviour "
+          "would sharpen it.");
+    } else if (first.probability < 0.05) {
+      notes.emplace_back(
+          "The evidence is thin: no line stands out. The cause may be missing code, a constant, a "
+          "data table or the test itself, which traces do not show.");
+    }
+    if (options_.method == Method::rankcp && failures_.size() > 1) {
+      notes.push_back(
+          fmt::format("RankCP looks at one failing test; this is for {}.", failures_.front().name));
+    }
+  }
+
+  const Evidence& evidence_;
+  const DiagnosisOptions& options_;
+  TraceDecoder decoder_;
+  Spectrum passing_{decoder_};
+  Spectrum all_failing_{decoder_};
+  BatchLearner learner_;
+  std::vector<Failure> failures_;
+  std::vector<std::string> untraced_;
+  DenseTable<double> routine_probability_;
+  std::map<std::string, std::vector<std::string>> source_lines_;
+  Diagnosis diagnosis_;
+};
+
+}  // namespace
+
+Diagnosis diagnose(const Evidence& evidence, const DiagnosisOptions& options) {
+  return Diagnoser(evidence, options).take();
+}
+
+}  // namespace culprit

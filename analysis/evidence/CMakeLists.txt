@@ -1,0 +1,1 @@
+culprit_library(evidence culprit_ppdg)

@@ -1,0 +1,1 @@
+culprit_library(ppdg culprit_trace Boost::headers)

@@ -1,0 +1,102 @@
+// Parses the command line and runs the subcommand that it names.
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <cstdio>
+#include <list>
+
+#include "analysis/support/text.h"
+#include "server/cli/command.h"
+#include "server/cli/interruption.h"
+#include "server/cli/terminal.h"
+
+namespace culprit::cli {
+namespace {
+
+std::list<Subcommand>& subcommands() {
+  static std::list<Subcommand> registered;
+  return registered;
+}
+
+constexpr const char* examples = R"(Examples:
+  culprit run                        build and test this folder's project, and rank suspects
+  culprit run -- -DWITH_ZLIB=ON      pass options to the configure step
+  culprit explain src/ring.cpp:18    all that is known about one line
+  culprit debug 1                    stop in a debugger at the first suspect)";
+
+void add_argument(CLI::App& parser, const Argument& argument) {
+  const auto add = [&]<class Value>(Value* target) {
+    if constexpr (std::is_same_v<Value, bool>) {
+      return parser.add_flag(argument.name, *target, argument.help);
+    } else if constexpr (std::is_same_v<Value, std::optional<double>>) {
+      return parser
+          .add_option_function<double>(
+              argument.name, [target](double value) { *target = value; }, argument.help)
+          ->check(CLI::Range(0.0, 1e9).description(""));
+    } else {
+      CLI::Option* option = parser.add_option(argument.name, *target, argument.help);
+      // An option that can repeat must not swallow the positionals after it.
+      return argument.name.starts_with('-') ? option->allow_extra_args(false) : option;
+    }
+  };
+  CLI::Option* option = std::visit(add, argument.target);
+  option->required(argument.required);
+  if (!argument.choices.empty()) option->check(CLI::IsMember(argument.choices));
+}
+
+int run_guarded(const Subcommand& subcommand) {
+  const auto complain = [](std::string_view cause, std::string_view remedy) {
+    fmt::print(stderr, "culprit: {}\n", printable_lines(trimmed(cause)));
+    if (!remedy.empty()) fmt::print(stderr, "{}\n", printable_lines(trimmed(remedy)));
+    return exit_trouble;
+  };
+  try {
+    ProgressBar bar;
+    return subcommand.run(bar.monitor(stop_on_interruption()));
+  } catch (const Cancelled&) {
+    return interruption_status();
+  } catch (const Error& error) {
+    return complain(error.what(), error.remedy());
+  } catch (const std::exception& error) {
+    return complain(error.what(), "");
+  }
+}
+
+int run_program(int count, char** words) {
+  CLI::App parser("Culprit finds the line that makes a C or C++ test fail, and says why.",
+                  "culprit");
+  parser.set_version_flag("--version", "culprit " CULPRIT_VERSION);
+  parser.require_subcommand(0, 1)->footer(examples);
+  subcommands().sort([](const Subcommand& a, const Subcommand& b) {
+    return std::pair(a.name != "run", a.name) < std::pair(b.name != "run", b.name);
+  });
+  for (const Subcommand& subcommand : subcommands()) {
+    CLI::App* own = parser.add_subcommand(subcommand.name, subcommand.help)->footer("");
+    for (const Argument& argument : subcommand.arguments) add_argument(*own, argument);
+  }
+
+  char** const end = words + count;
+  const auto named = std::ranges::find(subcommands(), count > 1 ? words[1] : "", &Subcommand::name);
+  if (named != subcommands().end() && named->trailing != nullptr) {
+    char** const dashes = std::find(words, end, std::string_view("--"));
+    named->trailing->assign(std::min(dashes + 1, end), end);
+    count = dashes - words;
+  }
+  try {
+    parser.parse(count, words);
+  } catch (const CLI::ParseError& error) {
+    return parser.exit(error) == 0 ? exit_success : exit_trouble;
+  }
+  if (named != subcommands().end()) return run_guarded(*named);
+  fmt::print(stderr, "{}", parser.help());
+  return exit_trouble;
+}
+
+}  // namespace
+
+Registration::Registration(Subcommand (*make)()) { subcommands().push_back(make()); }
+
+}  // namespace culprit::cli
+
+int main(int count, char** words) { return culprit::cli::run_program(count, words); }

@@ -1,0 +1,1 @@
+culprit_library(report culprit_pipeline culprit_diagnosis nlohmann_json::nlohmann_json)

@@ -1,0 +1,134 @@
+#include "server/report/graph_model.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "analysis/diagnosis/phrases.h"
+#include "analysis/ppdg/ppdg.h"
+#include "analysis/support/text.h"
+
+namespace culprit {
+namespace {
+
+constexpr std::size_t most_listed_states = 64;
+
+/// For data contexts, every combination of the reaching definitions.
+std::vector<std::vector<std::uint32_t>> possible_states(const Node& node) {
+  if (node.predicate) {
+    switch (node.predicate->kind) {
+      case Predicate::Kind::order:
+        return {{outcome_less + 1}, {outcome_equal + 1}, {outcome_greater + 1}};
+      case Predicate::Kind::identity:
+        return {{outcome_equal + 1}, {outcome_less + 1}};
+      case Predicate::Kind::truth:
+        return {{outcome_greater + 1}, {outcome_equal + 1}};
+      case Predicate::Kind::selection:
+        break;
+    }
+    std::vector<std::vector<std::uint32_t>> cases;
+    for (std::uint32_t code = 1; code <= node.predicate->labels.size(); ++code)
+      cases.push_back({code});
+    return cases;
+  }
+  std::vector<std::vector<std::uint32_t>> states{{1}};
+  for (const Use& use : node.uses) {
+    std::vector<std::vector<std::uint32_t>> longer;
+    for (const auto& state : states) {
+      for (const Definition definition : use.reaching) {
+        if (longer.size() < most_listed_states) longer.emplace_back(state).push_back(definition);
+      }
+    }
+    states = std::move(longer);
+  }
+  return states;
+}
+
+DrawnEdge edge_from(NodeId parent, const Node& node, const Function& function) {
+  const Node::Kind kind = function.nodes[parent].kind;
+  if (kind == Node::Kind::operands) return {parent, "operands", ""};
+  if (kind == Node::Kind::loop) return {parent, "loop", ""};
+  std::vector<std::string> names;
+  for (const Use& use : node.uses) {
+    const Variable& variable = function.variables[use.variable];
+    const bool carries = std::ranges::any_of(use.reaching, [&](Definition definition) {
+      return definition != 0 && variable.definitions[definition - 1] == parent;
+    });
+    if (carries) names.push_back(variable.name);
+  }
+  const bool controls = std::ranges::binary_search(node.control_parents, parent);
+  return {parent, controls ? "control" : "data", fmt::to_string(fmt::join(names, ", "))};
+}
+
+std::string source_of(const Location& location, const std::map<std::string, std::string>& sources) {
+  const auto file = sources.find(location.file);
+  if (file == sources.end()) return "";
+  const auto [begin, end] = location.range;
+  std::string_view line = line_of(file->second, begin.line);
+  if (end.line == begin.line && end.column > begin.column) line = line.substr(0, end.column - 1);
+  line.remove_prefix(std::min<std::size_t>(std::max(begin.column, 1U) - 1, line.size()));
+  return std::string(trimmed(line));
+}
+
+std::vector<std::string> syntax_path(const Function& function, std::uint32_t place) {
+  std::vector<std::string> path{function.syntax[place].kind};
+  while (function.syntax[place].parent < place) {
+    place = function.syntax[place].parent;
+    path.insert(path.begin(), function.syntax[place].kind);
+  }
+  return path;
+}
+
+}  // namespace
+
+std::vector<DrawnGraph> draw_graphs(std::vector<const Function*> functions,
+                                    const Knowledge& knowledge,
+                                    const std::map<std::string, std::string>& sources) {
+  std::ranges::sort(functions, {}, [](const Function* function) {
+    return std::tie(function->file, function->range, function->id);
+  });
+  TraceDecoder decoder(knowledge.program, knowledge.catalog);
+  BatchLearner passing_learner;
+  BatchLearner failing_learner;
+  for (const auto& [test, trace, binaries] : knowledge.results) {
+    if (!trace || (test.verdict != Verdict::passed && !is_failure(test.verdict))) continue;
+    (is_failure(test.verdict) ? failing_learner : passing_learner)
+        .add(unpack(*trace, knowledge.catalog.size()));
+  }
+  const Ppdg passing = passing_learner.finish(decoder);
+  const Ppdg failing = failing_learner.finish(decoder);
+
+  std::vector<DrawnGraph> graphs;
+  std::set<VertexId> drawn;
+  for (const Function* function : functions) {
+    const VertexId first = decoder.first_vertex(*function);
+    if (function->nodes.empty() || !drawn.insert(first).second) continue;
+    DrawnGraph& graph =
+        graphs.emplace_back(DrawnGraph{function->name, {function->file, function->range}, {}});
+    for (NodeId id = 0; id < function->nodes.size(); ++id) {
+      const Node& node = function->nodes[id];
+      const Vertex& vertex = decoder.vertices[first + id];
+      DrawnNode& picture =
+          graph.nodes.emplace_back(DrawnNode{.id = id,
+                                             .kind = node.kind,
+                                             .location = vertex.location(),
+                                             .source = source_of(vertex.location(), sources),
+                                             .syntax = syntax_path(*function, node.syntax)});
+      for (const auto& state : possible_states(node))
+        picture.states.push_back(state_phrase(*function, node, state));
+      picture.states.emplace_back("not run");
+      for (const NodeId parent : node.parents)
+        picture.parents.push_back(edge_from(parent, node, *function));
+      for (const ConfigurationId row : vertex.configurations) {
+        const Configuration& configuration = decoder.configurations[row];
+        picture.table.push_back({state_phrase(*function, node, decoder.state_of(configuration)),
+                                 listed(context_phrases(decoder, configuration)),
+                                 passing.count(row), failing.count(row), passing.probability(row)});
+      }
+    }
+  }
+  return graphs;
+}
+
+}  // namespace culprit

@@ -1,0 +1,206 @@
+#include "server/report/graph_view.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "analysis/support/temporary_folder.h"
+#include "analysis/support/text.h"
+
+namespace culprit {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr std::size_t most_drawn_rows = 6;
+constexpr std::size_t longest_drawn_text = 70;
+constexpr std::size_t most_nodes_around = 16;
+
+/// For Graphviz's HTML-like labels, in which a backslash also has a meaning.
+std::string markup(std::string_view text) {
+  std::string cut(text.substr(0, longest_drawn_text));
+  if (text.size() > longest_drawn_text) cut += "...";
+  const std::string valid =
+      Json::parse(Json(printable(cut)).dump(-1, ' ', false, Json::error_handler_t::replace));
+  std::string escaped;
+  for (const char character : valid) {
+    const bool is_special = std::string_view("&<>\"'[]").find(character) != std::string_view::npos;
+    escaped += character == '\\' ? "\\\\"
+               : is_special      ? fmt::format("&#{};", +character)
+                                 : std::string(1, character);
+  }
+  return escaped.empty() ? " " : escaped;
+}
+
+std::string_view kind_name(Node::Kind kind) {
+  return std::array{"statement", "operands", "predicate", "loop"}[static_cast<std::size_t>(kind)];
+}
+
+bool is_on(const DrawnNode& node, const SourceLine& line) {
+  return node.location.file == line.file && node.location.range.begin.line == line.line;
+}
+
+std::string label_of(const DrawnNode& node, bool highlighted) {
+  const char* role = node.kind == Node::Kind::operands ? "operands of "
+                     : node.kind == Node::Kind::loop   ? "earlier round of "
+                                                       : "";
+  std::string label = fmt::format(
+      R"(<table border="1" color="#9aa0a6" cellborder="0" cellspacing="0" cellpadding="3" bgcolor="white">)"
+      R"(<tr><td colspan="3" align="left" bgcolor="{}"><b>{}:</b> {}<font face="monospace">{}</font></td></tr>)",
+      highlighted ? "#ffd8a8" : "#e8eaed", node.location.range.begin.line, role,
+      markup(node.source));
+  std::vector<DrawnRow> rows = node.table;
+  // What only failing tests did comes first, so that it is never the part that is cut.
+  std::ranges::stable_sort(rows, std::greater(), [](const DrawnRow& row) {
+    return std::pair(row.passing_count == 0, row.passing_count);
+  });
+  for (std::size_t i = 0; i < std::min(rows.size(), most_drawn_rows); ++i) {
+    const DrawnRow& row = rows[i];
+    const char* colour = row.passing_count == 0 ? "#b3261e" : "#202124";
+    const std::string given =
+        row.context.empty()
+            ? ""
+            : fmt::format(R"(<br align="left"/><i>given {}</i>)", markup(row.context));
+    label += fmt::format(
+        R"(<tr><td align="left"><font color="{0}">{1}{2}<br align="left"/></font></td>)"
+        R"(<td align="right"><font color="{0}">{3}</font></td>)"
+        R"(<td align="right"><font color="{0}">{4} passing, {5} failing</font></td></tr>)",
+        colour, markup(row.state), given, markup(percent(row.probability)), row.passing_count,
+        row.failing_count);
+  }
+  if (rows.size() > most_drawn_rows) {
+    label += fmt::format(R"(<tr><td colspan="3" align="left">{} more</td></tr>)",
+                         rows.size() - most_drawn_rows);
+  }
+  return label + "</table>";
+}
+
+/// Grows from the line's nodes along edges in both directions, nearest first.
+void keep_around(DrawnGraph& graph, const SourceLine& line) {
+  std::set<NodeId> kept;
+  for (const DrawnNode& node : graph.nodes) {
+    if (is_on(node, line)) kept.insert(node.id);
+  }
+  for (int distance = 0; distance < 2; ++distance) {
+    const std::set<NodeId> inner = kept;
+    for (const DrawnNode& node : graph.nodes) {
+      for (const DrawnEdge& edge : node.parents) {
+        const bool touches = inner.contains(node.id) || inner.contains(edge.from);
+        if (touches && kept.size() < most_nodes_around) kept.insert({node.id, edge.from});
+      }
+    }
+  }
+  std::erase_if(graph.nodes, [&](const DrawnNode& node) { return !kept.contains(node.id); });
+  for (DrawnNode& node : graph.nodes) {
+    std::erase_if(node.parents, [&](const DrawnEdge& edge) { return !kept.contains(edge.from); });
+  }
+}
+
+Json node_json(const DrawnNode& node) {
+  Json parents = Json::array();
+  for (const DrawnEdge& edge : node.parents) {
+    parents.push_back({{"id", edge.from}, {"kind", edge.kind}, {"variables", edge.variables}});
+  }
+  Json table = Json::array();
+  for (const DrawnRow& row : node.table) {
+    table.push_back({{"state", row.state},
+                     {"context", row.context},
+                     {"probability", row.probability},
+                     {"passing_count", row.passing_count},
+                     {"failing_count", row.failing_count}});
+  }
+  const auto [begin, end] = node.location.range;
+  return {{"id", node.id},
+          {"kind", kind_name(node.kind)},
+          {"file", node.location.file},
+          {"line", begin.line},
+          {"column", begin.column},
+          {"end_line", end.line},
+          {"end_column", end.column},
+          {"source", node.source},
+          {"syntax", node.syntax},
+          {"states", node.states},
+          {"parents", parents},
+          {"table", table}};
+}
+
+}  // namespace
+
+std::string to_dot(const std::vector<DrawnGraph>& graphs,
+                   const std::optional<SourceLine>& highlighted) {
+  std::string dot =
+      "digraph ppdg {\n  graph [fontname=\"sans-serif\" color=\"#9aa0a6\" labeljust=l];\n"
+      "  node [shape=plain fontname=\"sans-serif\" fontsize=10];\n"
+      "  edge [fontname=\"sans-serif\" fontsize=9 color=\"#5f6368\"];\n";
+  for (std::size_t index = 0; index < graphs.size(); ++index) {
+    dot += fmt::format("  subgraph cluster_{} {{\n    label=<{}>;\n", index,
+                       markup(graphs[index].function));
+    for (const DrawnNode& node : graphs[index].nodes) {
+      dot += fmt::format("    n{0}_{1} [href=\"#line={2}\" tooltip=\"line {2}\" label=<{3}>];\n",
+                         index, node.id, node.location.range.begin.line,
+                         label_of(node, highlighted && is_on(node, *highlighted)));
+      for (const DrawnEdge& edge : node.parents) {
+        dot += fmt::format("    n{0}_{1} -> n{0}_{2} [style={3} label=<{4}>];\n", index, edge.from,
+                           node.id, edge.kind == "control" ? "solid" : "dashed",
+                           markup(edge.variables));
+      }
+    }
+    dot += "  }\n";
+  }
+  return dot + "}\n";
+}
+
+std::string dot_to_svg(const std::string& dot) {
+  const TemporaryFolder folder;
+  write_file(folder.path() / "graph.dot", dot);
+  try {
+    const ProcessResult result = run_process(
+        {.arguments = {"dot", "-Tsvg", "-ograph.svg", "graph.dot"}, .directory = folder.path()});
+    if (!result.succeeded()) throw Error(result.output);
+  } catch (const Error& error) {
+    throw Error(std::string("Graphviz could not draw the graph: ") + error.what(),
+                "If it is missing, install the graphviz package.");
+  }
+  return read_file(folder.path() / "graph.svg");
+}
+
+std::string graphs_to_json(const std::vector<DrawnGraph>& graphs) {
+  Json functions = Json::array();
+  for (const DrawnGraph& graph : graphs) {
+    Json nodes = Json::array();
+    for (const DrawnNode& node : graph.nodes) nodes.push_back(node_json(node));
+    functions.push_back({{"name", graph.function},
+                         {"file", graph.location.file},
+                         {"line", graph.location.range.begin.line},
+                         {"nodes", std::move(nodes)}});
+  }
+  const Json document = {{"version", 1}, {"functions", std::move(functions)}};
+  return document.dump(1, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+std::optional<std::string> dependence_svg(const Project& project, const Knowledge& knowledge,
+                                          const SourceLine& line) {
+  std::vector<const Function*> functions;
+  for (const auto& [id, function] : knowledge.program.functions) {
+    const bool has_line = std::ranges::any_of(function->nodes, [&](const Node& node) {
+      return node.range.begin.line == line.line && function->file_of(node) == line.file;
+    });
+    if (has_line) functions.push_back(function.get());
+  }
+  std::vector<DrawnGraph> graphs = draw_graphs(functions, knowledge, tested_sources(project));
+  if (graphs.empty()) return std::nullopt;
+  // Of a template's instantiations, the one in which failing tests ran the line most.
+  DrawnGraph& graph = *std::ranges::max_element(graphs, {}, [&](const DrawnGraph& candidate) {
+    std::uint64_t runs = 0;
+    for (const DrawnNode& node : candidate.nodes) {
+      for (const DrawnRow& row : node.table) runs += is_on(node, line) ? row.failing_count : 0;
+    }
+    return runs;
+  });
+  keep_around(graph, line);
+  return dot_to_svg(to_dot({graph}, line));
+}
+
+}  // namespace culprit
