@@ -126,6 +126,9 @@ std::optional<std::string> change_outside_code(const Snapshot& before, const Sna
       if (!old_roles.contains(path) && !new_roles.contains(path)) return path + " changed";
     }
   }
+  if (before.manifest.layout != after.manifest.layout) {
+    return "a folder, a link or a file's permissions changed";
+  }
   return std::nullopt;
 }
 
@@ -136,8 +139,8 @@ bool is_shared_library(const fs::path& binary) {
 
 }  // namespace
 
-Changes find_changes(const Snapshot& before, const Snapshot& after) {
-  Changes changes{.files = differing_paths(before.manifest.files, after.manifest.files)};
+BuildChanges find_changes(const Snapshot& before, const Snapshot& after) {
+  BuildChanges changes{.files = differing_paths(before.manifest.files, after.manifest.files)};
   changes.everything = change_outside_code(before, after, changes.files);
 
   std::set<std::string> ran;

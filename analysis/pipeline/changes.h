@@ -20,7 +20,7 @@ struct BinaryChange {
   std::unordered_set<FunctionId> functions;
 };
 
-struct Changes {
+struct BuildChanges {
   /// Why no earlier result holds, if that is so: "data/words.txt changed".
   std::optional<std::string> everything;
   /// The user's files that were edited, added or removed.
@@ -31,6 +31,6 @@ struct Changes {
 };
 
 /// Of `after`, only the manifest and the program count.
-Changes find_changes(const Snapshot& before, const Snapshot& after);
+BuildChanges find_changes(const Snapshot& before, const Snapshot& after);
 
 }  // namespace culprit

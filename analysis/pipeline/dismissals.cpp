@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "analysis/support/hash.h"
+#include "analysis/support/text.h"
 
 namespace culprit {
 namespace {
@@ -16,15 +17,11 @@ struct Line {
 
 /// The lines that are not blank, without their indentation.
 std::vector<Line> lines_of(std::string_view text) {
-  constexpr std::string_view blanks = " \t\r";
   std::vector<Line> lines;
   std::uint32_t number = 0;
   for (const auto part : std::views::split(text, '\n')) {
-    const std::string_view line(part.begin(), part.end());
-    const std::size_t begin = line.find_first_not_of(blanks);
-    ++number;
-    if (begin == std::string_view::npos) continue;
-    lines.push_back({number, line.substr(begin, line.find_last_not_of(blanks) + 1 - begin)});
+    const Line line{++number, trimmed({part.begin(), part.end()})};
+    if (!line.text.empty()) lines.push_back(line);
   }
   return lines;
 }
@@ -57,14 +54,13 @@ std::optional<Dismissal> describe_line(const SourceLine& line, std::string_view 
 
 std::optional<std::uint32_t> locate_line(const Dismissal& dismissal, std::string_view text) {
   const std::vector<Line> lines = lines_of(text);
-  const std::vector<std::size_t> copies = copies_of(dismissal.text, lines);
-  std::vector<std::size_t> alike = copies;
-  std::erase_if(alike,
-                [&](std::size_t i) { return neighbours_of(i, lines) != dismissal.neighbours; });
+  std::vector<std::size_t> copies = copies_of(dismissal.text, lines);
   if (copies.size() == dismissal.copies && dismissal.ordinal < copies.size()) {
     return lines[copies[dismissal.ordinal]].number;
   }
-  if (alike.size() == 1) return lines[alike.front()].number;
+  std::erase_if(copies,
+                [&](std::size_t i) { return neighbours_of(i, lines) != dismissal.neighbours; });
+  if (copies.size() == 1) return lines[copies.front()].number;
   return std::nullopt;
 }
 

@@ -12,19 +12,16 @@
 #include "analysis/pipeline/surroundings.h"
 #include "analysis/store/bundle.h"
 #include "analysis/store/store.h"
+#include "analysis/support/words.h"
 
 namespace culprit {
 namespace {
 
 /// A failing test's message may quote its output.
 void hide_secrets(Snapshot& snapshot) {
-  constexpr std::string_view mask = "***";
   for (const std::string& secret : secrets_in_environment()) {
     for (auto& [name, kept] : snapshot.tests) {
-      std::string& text = kept.result.test.message;
-      for (std::size_t at = 0; (at = text.find(secret, at)) != text.npos; at += mask.size()) {
-        text.replace(at, secret.size(), mask);
-      }
+      kept.result.test.message = replace_all(kept.result.test.message, secret, "***");
     }
   }
 }

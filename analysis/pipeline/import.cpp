@@ -1,5 +1,4 @@
 // Merges bundles into the store, once they prove to be of this checkout's sources.
-#include <algorithm>
 #include <cerrno>
 #include <cstring>
 #include <fstream>
@@ -7,6 +6,7 @@
 #include "analysis/pipeline/checkout.h"
 #include "analysis/pipeline/exchange.h"
 #include "analysis/pipeline/merging.h"
+#include "analysis/runner/build/user_files.h"
 #include "analysis/store/bundle.h"
 #include "analysis/store/merge.h"
 
@@ -35,7 +35,7 @@ std::string read_bundle_file(const fs::path& path, const Monitor& monitor) {
 void require_inside(const fs::path& root, const std::string& path) {
   std::error_code error;
   const fs::path real = fs::weakly_canonical(root / path, error);
-  if (error || std::ranges::mismatch(root, real).in1 != root.end()) {
+  if (error || !within(real, root)) {
     throw Error("it names " + path + ", which leads out of the project");
   }
 }

@@ -46,8 +46,7 @@ std::vector<std::string> notes_on(const Snapshot& snapshot) {
 }
 
 Diagnosis diagnose_snapshot(const Store& store, Snapshot& snapshot, const Catalog& catalog,
-                            const DiagnosisOptions& options,
-                            [[maybe_unused]] const std::stop_token& stop) {
+                            const DiagnosisOptions& options, const std::stop_token& stop) {
   const std::vector<std::string> notes = notes_on(snapshot);
   const Program program = tested_program(snapshot);
   const std::vector<TestResult> results = take_shown_results(snapshot);
@@ -66,7 +65,7 @@ Diagnosis diagnose_snapshot(const Store& store, Snapshot& snapshot, const Catalo
     const std::scoped_lock lock(reading);
     return tested_text(store, hashes, path).value_or("");
   };
-  Diagnosis diagnosis = diagnose({program, catalog, results, read_source}, options);
+  Diagnosis diagnosis = diagnose({program, catalog, results, read_source, stop}, options);
   diagnosis.notes.insert(diagnosis.notes.end(), notes.begin(), notes.end());
   return diagnosis;
 }
@@ -81,9 +80,7 @@ std::unique_ptr<Store> store_with_results(const Project& project) {
 Diagnosis stored_diagnosis(const Project& project, Store& store, const DiagnosisOptions& options,
                            const std::stop_token& stop, Snapshot* snapshot,
                            const Catalog* catalog) {
-  const bool cacheable = options.method == Method::fused && !options.also_explain &&
-                         options.explained == DiagnosisOptions().explained &&
-                         options.dismissed.empty();
+  const bool cacheable = options == DiagnosisOptions();
   std::uint64_t key = 0;
   std::optional<std::string> cached;
   Manifest manifest;

@@ -6,12 +6,12 @@
 #include "analysis/pipeline/latest.h"
 #include "analysis/pipeline/run_lock.h"
 #include "analysis/store/merge.h"
+#include "analysis/support/text.h"
 
 namespace culprit {
 
 std::string to_string(const Tally& tally) {
-  return fmt::format("{} test{} ({} failing)", tally.tests, tally.tests == 1 ? "" : "s",
-                     tally.failing);
+  return fmt::format("{} ({} failing)", counted(tally.tests, "test"), tally.failing);
 }
 
 Tally tally(const Snapshot& snapshot) {
@@ -42,8 +42,8 @@ void merge_into_store(const Project& project, const Monitor& monitor,
     if (stale_files(project.root, snapshot.manifest).empty()) snapshot.manifest.files_read_at = now;
     save_snapshot(project, *store, snapshot, catalog, monitor.stop);
     if (dropped == 0) return;
-    monitor.note(fmt::format("Dropped {} earlier result{}, from before {} changed.", dropped,
-                             dropped == 1 ? "" : "s", stale.front()));
+    monitor.note(fmt::format("Dropped {}, from before {} changed.",
+                             counted(dropped, "earlier result"), stale.front()));
   });
 }
 

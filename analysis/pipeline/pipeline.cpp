@@ -65,7 +65,8 @@ class Run {
     snapshot_.manifest = {.reusable = true,
                           .files = build_.files,
                           .files_read_at = started,
-                          .products = build_products(project_, build_, started, earlier),
+                          .layout = build_.layout,
+                          .products = build_products(project_, build_, earlier),
                           .configure_arguments = options_.build.configure_arguments,
                           .filter = options_.tests.only};
     // The build remembers its arguments.

@@ -1,11 +1,14 @@
 // Takes in a test run that the user starts.
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "analysis/pipeline/binaries.h"
 #include "analysis/pipeline/checkout.h"
 #include "analysis/pipeline/exchange.h"
 #include "analysis/pipeline/merging.h"
 #include "analysis/pipeline/surroundings.h"
+#include "analysis/runner/build/user_files.h"
 #include "analysis/runner/testing.h"
 #include "analysis/store/merge.h"
 #include "analysis/support/hash.h"
@@ -28,14 +31,9 @@ std::string default_name(const std::vector<std::string>& arguments) {
 }
 
 bool is_in_build_folder(const fs::path& root, const fs::path& path) {
-  std::error_code unreadable;
-  for (fs::path folder = path.parent_path(); !folder.empty(); folder = folder.parent_path()) {
-    for (const char* sign : {"CMakeCache.txt", "meson-info"}) {
-      if (fs::exists(root / folder / sign, unreadable)) return true;
-    }
-    if (folder == folder.root_path()) break;
-  }
-  return false;
+  fs::path folder = root;
+  return std::ranges::any_of(path.parent_path(),
+                             [&](const fs::path& name) { return is_build_folder(folder /= name); });
 }
 
 /// The sources that any checkout of the project has, as they were compiled.

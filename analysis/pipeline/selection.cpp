@@ -44,7 +44,7 @@ Names entangled_across(const Cases& cases, const Names& chosen, const Program& p
 /// Checks earlier results against a new build.
 class Judge {
  public:
-  Judge(const Snapshot& before, const Snapshot& after, const Changes& changes,
+  Judge(const Snapshot& before, const Snapshot& after, const BuildChanges& changes,
         const Catalog& catalog)
       : after_(after), changes_(changes), catalog_(catalog) {
     std::unordered_set<FunctionId> changed;
@@ -135,7 +135,7 @@ class Judge {
   }
 
   const Snapshot& after_;
-  const Changes& changes_;
+  const BuildChanges& changes_;
   const Catalog& catalog_;
   std::vector<bool> in_changed_function_;  ///< By observation; empty if none is.
   std::multimap<std::string_view, const Function*> edited_test_functions_;
@@ -204,7 +204,7 @@ bool all_results_hold(const Manifest& before, const std::map<std::string, KeptRe
     return is_reusable(result, true) && std::ranges::all_of(result.binaries, is_built);
   };
   return before.reusable && before.filter.empty() && before.files == after.files &&
-         before.products == after.products &&
+         before.layout == after.layout && before.products == after.products &&
          before.configure_arguments == after.configure_arguments &&
          std::ranges::equal(before.binaries, after.binaries, same_stamp) &&
          std::ranges::equal(before.commands, fingerprints, same_command) &&
@@ -217,7 +217,7 @@ void reuse_results(Snapshot& before, Snapshot& after, const std::vector<TestComm
   for (const auto& [name, fingerprint] : fingerprints)
     after.manifest.commands[name].fingerprint = fingerprint;
   if (!before.manifest.reusable) return;
-  const Changes changes = find_changes(before, after);
+  const BuildChanges changes = find_changes(before, after);
   if (changes.everything)
     return monitor.note("Running every test, since " + *changes.everything + ".");
 

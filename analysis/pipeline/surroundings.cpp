@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <fstream>
 #include <span>
 
 #include "analysis/pipeline/checkout.h"
+#include "analysis/runner/build/user_files.h"
 #include "analysis/support/hash.h"
 
 namespace culprit {
@@ -44,12 +44,6 @@ std::map<std::string, std::string> environment() {
     variables.emplace(text.substr(0, text.find('=')), text.substr(text.find('=') + 1));
   }
   return variables;
-}
-
-bool is_machine_code(const fs::path& file) {
-  std::array<char, 4> start{};
-  std::ifstream(file, std::ios::binary).read(start.data(), start.size());
-  return std::string_view(start.data(), start.size()) == "\177ELF";
 }
 
 std::uint64_t bits(std::optional<double> seconds) {
@@ -95,8 +89,7 @@ std::map<std::string, std::uint64_t> command_fingerprints(const Build& build,
   return fingerprints;
 }
 
-FileHashes build_products(const Project& project, const Build& build, std::uint64_t started,
-                          const Manifest& earlier) {
+FileHashes build_products(const Project& project, const Build& build, const Manifest& earlier) {
   FileHashes products;
   const fs::path copy = project.copy();
   std::error_code error;
@@ -112,13 +105,11 @@ FileHashes build_products(const Project& project, const Build& build, std::uint6
     std::error_code unreadable;
     if (build.files.contains(path) || !entry->is_regular_file(unreadable)) continue;
     const auto known = earlier.products.find(path);
-    if (known == earlier.products.end()) {
-      if (!written_since(file, started) || is_machine_code(file)) continue;
-    } else if (!written_since(file, earlier.files_read_at)) {
+    if (known != earlier.products.end() && !written_since(file, earlier.files_read_at)) {
       products.insert(*known);
-      continue;
+    } else if (!is_compiled(file)) {
+      products[path] = file_hash(file).value_or(0);
     }
-    if (const auto hash = file_hash(file)) products[path] = *hash;
   }
   return products;
 }

@@ -21,9 +21,8 @@ std::vector<std::string> secrets_in_environment();
 std::map<std::string, std::uint64_t> command_fingerprints(const Build& build,
                                                           const TestOptions& options);
 
-/// The data files that the build has written since `started`, and the `earlier` ones, as they now
-/// are. Product code may have made them, in a generator that no test runs.
-FileHashes build_products(const Project& project, const Build& build, std::uint64_t started,
-                          const Manifest& earlier);
+/// The data files that the build has written. Product code may have made them, in a generator that
+/// no test runs.
+FileHashes build_products(const Project& project, const Build& build, const Manifest& earlier);
 
 }  // namespace culprit

@@ -46,6 +46,7 @@ struct Manifest {
   FileHashes files;
   /// Nanoseconds since the epoch. A file last written before then still has its hash.
   std::uint64_t files_read_at = 0;
+  std::uint64_t layout = 0;  ///< As in Build.
   /// Data files that the build wrote.
   FileHashes products;
   /// By path. The names of imported binaries are not paths.
