@@ -195,13 +195,13 @@ class Session {
                          const CommandRunner::OnProgress& report) {
     // Such a command is judged by all that it prints, or is needed for all that it does.
     const bool runs_whole = !command.pass_patterns.empty() || !command.fixtures_setup.empty();
-    Plan plan = first_.plan;
+    Selection plan = first_.plan;
     if (!runs_whole && !matches_any(options_.only, command.name)) {
       for (const std::string& pattern : options_.only) {
         plan.filter.insert(plan.filter.end(), {pattern, unqualified(pattern), pattern + " #*"});
       }
     }
-    Plan narrow = plan;
+    Selection narrow = plan;
     if (!runs_whole) {
       for (const std::string& name : settled_in(command))
         narrow.spare.insert({name, unqualified(name)});

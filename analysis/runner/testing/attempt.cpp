@@ -18,7 +18,7 @@ constexpr std::size_t stack_bytes = std::size_t{256} << 20;
 constexpr std::size_t searched_output = std::size_t{16} << 20;
 constexpr int not_found_status = 127;
 
-std::string board_bytes(const HarnessRules& rules, const Plan& plan) {
+std::string board_bytes(const HarnessRules& rules, const Selection& plan) {
   const bool guess = rules.split == Split::automatic;
   const CulpritBoard board = {.by_function = guess || rules.split == Split::function,
                               .by_check = guess || rules.split == Split::check};

@@ -17,7 +17,7 @@
 namespace culprit {
 
 /// Which cases to run. Harnesses that cannot choose run them all.
-struct Plan {
+struct Selection {
   std::set<std::string> never;
   std::set<std::string> spare;
   std::set<std::string> only;
@@ -27,7 +27,7 @@ struct Plan {
 
 struct AttemptOptions {
   fs::path scratch;  ///< Where to make the attempt's folder.
-  Plan plan;
+  Selection plan;
   std::optional<TimeLimit> limit;
   bool foreground = false;
   std::stop_token stop;

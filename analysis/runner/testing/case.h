@@ -15,7 +15,7 @@ struct Case {
 
   Kind kind = Kind::command;
   TestResult result;
-  std::string key;      ///< The name by which a Plan selects it; empty if none can.
+  std::string key;      ///< The name by which a Selection selects it; empty if none can.
   std::string program;  ///< The file name of the program that ran it.
   bool left_out = false;
   bool has_values = false;  ///< In its packed trace.

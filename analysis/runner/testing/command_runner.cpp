@@ -40,7 +40,7 @@ void merge(CommandRun& run, Findings findings) {
 }
 
 /// Makes the plan leave out what has run. Returns false if there is no need to go on, or no way.
-bool plan_the_rest(Plan& plan, const std::vector<Case>& cases) {
+bool plan_the_rest(Selection& plan, const std::vector<Case>& cases) {
   bool goes_on = false;
   for (const Case& each : cases) {
     if (each.left_out) continue;
@@ -89,7 +89,7 @@ TimeLimit CommandRunner::limit_for(const TestCommand& command) const {
   return {seconds, has_own ? slowdown_for_project_limit : 1};
 }
 
-CommandRun CommandRunner::run(const TestCommand& command, Plan plan, const std::stop_token& stop,
+CommandRun CommandRunner::run(const TestCommand& command, Selection plan, const std::stop_token& stop,
                               const OnProgress& on_progress) {
   const auto start = Clock::now();
   if (!can_be_divided(command)) plan = {};

@@ -29,7 +29,7 @@ class CommandRunner {
   CommandRunner(const Project& project, Catalog& catalog, bool has_one_command,
                 std::optional<double> timeout_seconds);
 
-  CommandRun run(const TestCommand& command, Plan plan, const std::stop_token& stop,
+  CommandRun run(const TestCommand& command, Selection plan, const std::stop_token& stop,
                  const OnProgress& on_progress = {});
 
   /// Once, in the foreground.

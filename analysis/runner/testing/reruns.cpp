@@ -130,7 +130,7 @@ class Rerunner {
 
   CommandRun rerun(std::size_t index, const std::stop_token& stop) {
     Suspect& suspect = suspects_[index];
-    Plan plan = first_.plan;
+    Selection plan = first_.plan;
     for (const Case& each : first_.commands.at(index).cases) {
       if (each.verdict() == Verdict::timeout && !each.key.empty()) plan.never.insert(each.key);
     }

@@ -16,7 +16,7 @@ struct FirstRun {
   std::set<std::size_t> disturbed;
   /// Those with a new failure that a case left out might have prevented.
   std::set<std::size_t> incomplete;
-  Plan plan;  ///< What applies to every run.
+  Selection plan;  ///< What applies to every run.
   double seconds = 0;
 };
 

@@ -91,6 +91,7 @@ class Injector : public clang::PPCallbacks {
   void enter(const Listener& listener, clang::SourceLocation location) const {
     const auto source = compiler_.getFileManager().getOptionalFileRef(listener.source.native());
     if (!source) return;
+    compiler_.getPreprocessor().getHeaderSearchInfo().MarkFileSystemHeader(*source);
     compiler_.getPreprocessor().EnterSourceFile(
         sources().createFileID(*source, location, clang::SrcMgr::C_System), nullptr, location);
   }

@@ -2,6 +2,7 @@
 #include "analysis/runtime/harness.h"
 
 #include <llvm/ADT/MapVector.h>
+#include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IRBuilder.h>
@@ -35,7 +36,8 @@ std::optional<Event> event_of(llvm::StoreInst& store) {
                                        sum->getOpcode() == llvm::Instruction::Or);
   if (adds) constant = llvm::dyn_cast<llvm::ConstantInt>(sum->getOperand(1));
   if (constant != nullptr ? !constant->isOne() : !adds) return {};
-  const auto kind = what_variable_counts(name_at(*store.getPointerOperand(), store.getDataLayout()));
+  const auto kind =
+      what_variable_counts(name_at(*store.getPointerOperand(), store.getDataLayout()));
   if (!kind) return {};
   if (constant != nullptr) return Event{&store, *kind};
   // What is added may be the total of a whole suite.
@@ -51,7 +53,8 @@ llvm::BasicBlock* only_way_on(llvm::BasicBlock& block) {
 /// Where the way through a failure meets the way without one.
 llvm::BasicBlock* join_after(llvm::BasicBlock& failure) {
   llvm::BasicBlock* block = only_way_on(failure);
-  while (block != nullptr && block != &failure && block->hasNPredecessors(1)) block = only_way_on(*block);
+  while (block != nullptr && block != &failure && block->hasNPredecessors(1))
+    block = only_way_on(*block);
   return block;
 }
 
@@ -68,7 +71,8 @@ llvm::BasicBlock* way_past(llvm::BasicBlock& failure) {
       continue;
     }
     const auto* branch = llvm::dyn_cast<llvm::BranchInst>(before->getTerminator());
-    return branch == nullptr ? nullptr : branch->getSuccessor(branch->getSuccessor(0) == block ? 1 : 0);
+    return branch == nullptr ? nullptr
+                             : branch->getSuccessor(branch->getSuccessor(0) == block ? 1 : 0);
   }
   return nullptr;
 }
@@ -93,9 +97,8 @@ class Marker {
     const std::string name = simple_name(function_);
     const RoutineGuess guess = is_test_code_ ? guess_routine(function_) : RoutineGuess{name};
     // A failure in a helper is shown at the line that called the helper.
-    const bool is_outermost =
-        is_test_code_ && (guess.is_test || name == "main" ||
-                          (takes_nothing() && !names_failure_path(name)));
+    const bool is_outermost = is_test_code_ && (guess.is_test || name == "main" ||
+                                                (takes_nothing() && !names_failure_path(name)));
     if (is_outermost) {
       for (llvm::Instruction* call : calls_) note_site(*call);
     }
@@ -106,7 +109,8 @@ class Marker {
 
  private:
   bool takes_nothing() const {
-    return function_.arg_size() <= (llvm::isa_and_nonnull<llvm::DIType>(source_.getScope()) ? 1 : 0);
+    return function_.arg_size() <=
+           (llvm::isa_and_nonnull<llvm::DIType>(source_.getScope()) ? 1 : 0);
   }
 
   void look_at(llvm::Instruction& instruction) {
@@ -119,7 +123,8 @@ class Marker {
     }
     auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
     const llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
-    if (call == nullptr || call->isInlineAsm() || (callee != nullptr && is_standard_or_ours(*callee))) {
+    if (call == nullptr || call->isInlineAsm() ||
+        (callee != nullptr && is_standard_or_ours(*callee))) {
       return;
     }
     calls_.push_back(call);
@@ -149,11 +154,13 @@ class Marker {
     builder_.SetCurrentDebugLocation(llvm::DILocation::get(module_.getContext(), 0, 0, &source_));
   }
 
-  llvm::CallInst* call(llvm::StringRef name, llvm::Type* result, llvm::ArrayRef<llvm::Value*> arguments) {
+  llvm::CallInst* call(llvm::StringRef name, llvm::Type* result,
+                       llvm::ArrayRef<llvm::Value*> arguments) {
     llvm::SmallVector<llvm::Type*> types;
     for (const llvm::Value* argument : arguments) types.push_back(argument->getType());
     llvm::CallInst* made = builder_.CreateCall(
-        module_.getOrInsertFunction(name, llvm::FunctionType::get(result, types, false)), arguments);
+        module_.getOrInsertFunction(name, llvm::FunctionType::get(result, types, false)),
+        arguments);
     made->setDoesNotThrow();
     return made;
   }
@@ -203,7 +210,8 @@ class Marker {
   llvm::Value* label_parameter() const {
     for (llvm::Instruction& storage : function_.getEntryBlock()) {
       const llvm::DILocalVariable* variable = local_variable_at(storage);
-      if (variable == nullptr || !variable->isParameter() || !names_label(variable->getName())) continue;
+      if (variable == nullptr || !variable->isParameter() || !names_label(variable->getName()))
+        continue;
       const llvm::DIType* type = variable->getType();
       unsigned pointers = 0;
       while (const auto* derived = llvm::dyn_cast_or_null<llvm::DIDerivedType>(type)) {
@@ -230,7 +238,8 @@ class Marker {
                            (function_.getReturnType()->isVoidTy() ? 0 : culprit_routine_has_result);
     llvm::Constant* fields = llvm::ConstantStruct::getAnon(
         {builder_.CreateGlobalString(guess.name, "culprit.name", 0, &module_),
-         path_of(*source_.getFile()), builder_.getInt32(source_.getLine()), builder_.getInt32(flags)});
+         path_of(*source_.getFile()), builder_.getInt32(source_.getLine()),
+         builder_.getInt32(flags)});
     return new llvm::GlobalVariable(module_, fields->getType(), false,
                                     llvm::GlobalValue::PrivateLinkage, fields, "culprit.routine");
   }
@@ -239,8 +248,10 @@ class Marker {
   void mark_routine(const RoutineGuess& guess) {
     llvm::Type* result = function_.getReturnType();
     const bool can_return_at_once = (result->isVoidTy() || result->isIntOrPtrTy()) &&
-                                    !function_.hasStructRetAttr() && !function_.isPresplitCoroutine();
-    if (!can_return_at_once || source_.isArtificial() || source_.getName().starts_with("operator")) return;
+                                    !function_.hasStructRetAttr() &&
+                                    !function_.isPresplitCoroutine();
+    if (!can_return_at_once || source_.isArtificial() || source_.getName().starts_with("operator"))
+      return;
     llvm::Constant* routine = describe(guess);
     for (llvm::BasicBlock& block : function_) {
       auto* exit = llvm::dyn_cast<llvm::ReturnInst>(block.getTerminator());
@@ -251,7 +262,8 @@ class Marker {
     // The probe at the entry must follow the mark, and fixed storage must stay in the first block.
     llvm::BasicBlock& entry = function_.getEntryBlock();
     const auto start = entry.getFirstNonPHIOrDbgOrAlloca()->getIterator();
-    for (llvm::Instruction& later : llvm::make_early_inc_range(llvm::make_range(start, entry.end()))) {
+    for (llvm::Instruction& later :
+         llvm::make_early_inc_range(llvm::make_range(start, entry.end()))) {
       const auto* storage = llvm::dyn_cast<llvm::AllocaInst>(&later);
       if (storage != nullptr && storage->isStaticAlloca()) later.moveBefore(start);
     }

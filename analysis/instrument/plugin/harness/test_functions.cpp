@@ -4,6 +4,7 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/GlobalVariable.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 
@@ -16,14 +17,16 @@ namespace {
 
 std::size_t parameter_count(const llvm::Function& function) {
   const llvm::DISubprogram* source = function.getSubprogram();
-  const bool has_this = source != nullptr && llvm::isa_and_nonnull<llvm::DIType>(source->getScope());
+  const bool has_this =
+      source != nullptr && llvm::isa_and_nonnull<llvm::DIType>(source->getScope());
   return function.arg_size() - (has_this && !function.arg_empty() ? 1 : 0);
 }
 
 bool is_constructor(const llvm::Function& function) {
   const llvm::DISubprogram* source = function.getSubprogram();
   return source != nullptr && llvm::isa_and_nonnull<llvm::DIType>(source->getScope()) &&
-         source->getScope()->getName().split('<').first == source->getName().ltrim('~').split('<').first;
+         source->getScope()->getName().split('<').first ==
+             source->getName().ltrim('~').split('<').first;
 }
 
 /// A macro that registers a function may have added a word to its name.
@@ -44,13 +47,15 @@ llvm::StringRef name_among(const llvm::User& user, llvm::StringRef name, bool ex
 }
 
 /// All the code of a macro has the position of its use.
-llvm::StringRef name_in_same_macro(const llvm::Instruction& use, llvm::StringRef name, bool exactly) {
+llvm::StringRef name_in_same_macro(const llvm::Instruction& use, llvm::StringRef name,
+                                   bool exactly) {
   const llvm::DebugLoc& place = use.getDebugLoc();
   if (!place) return {};
   for (const llvm::Instruction& other : llvm::instructions(use.getFunction())) {
     const llvm::DebugLoc& there = other.getDebugLoc();
     if (!there || there.getLine() != place.getLine() || there.getCol() != place.getCol()) continue;
-    if (const llvm::StringRef found = name_among(other, name, exactly); !found.empty()) return found;
+    if (const llvm::StringRef found = name_among(other, name, exactly); !found.empty())
+      return found;
   }
   return {};
 }
@@ -71,7 +76,8 @@ std::string registered_name(const llvm::Function& function) {
     const bool called = is_call_of(use);
     llvm::StringRef found = called ? "" : name_among(*use.getUser(), name, false);
     const auto* instruction = llvm::dyn_cast<llvm::Instruction>(use.getUser());
-    if (found.empty() && instruction != nullptr) found = name_in_same_macro(*instruction, name, called);
+    if (found.empty() && instruction != nullptr)
+      found = name_in_same_macro(*instruction, name, called);
     if (!found.empty()) return found.str();
   }
   return {};

@@ -1,8 +1,10 @@
 #include "analysis/instrument/plugin/harness/variable_names.h"
 
+#include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/DebugProgramInstruction.h>
+#include <llvm/IR/GlobalVariable.h>
 #include <llvm/IR/Instructions.h>
 
 namespace culprit::plugin {
@@ -20,7 +22,8 @@ bool is_pointer(const llvm::DIType& type) {
 
 const llvm::DIType* without_aliases(const llvm::DIType* type) {
   const auto* derived = llvm::dyn_cast_or_null<llvm::DIDerivedType>(type);
-  return derived == nullptr || is_pointer(*derived) ? type : without_aliases(derived->getBaseType());
+  return derived == nullptr || is_pointer(*derived) ? type
+                                                    : without_aliases(derived->getBaseType());
 }
 
 Object member_at(const Object& object, std::uint64_t bit) {

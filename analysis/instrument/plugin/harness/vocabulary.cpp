@@ -14,7 +14,9 @@ bool is_failure_word(std::string_view word) {
   return is_any(word, {"fail", "fails", "failed", "failure", "failures", "failing"});
 }
 
-bool is_error_word(std::string_view word) { return is_any(word, {"errors", "errs", "error", "bad"}); }
+bool is_error_word(std::string_view word) {
+  return is_any(word, {"errors", "errs", "error", "bad"});
+}
 
 bool is_skip_word(std::string_view word) {
   return is_any(word, {"skip", "skips", "skipped", "ignored", "ignores"});
@@ -23,10 +25,11 @@ bool is_skip_word(std::string_view word) {
 /// Short words are mostly prefixes, such as `g_` or a library's initials.
 bool is_neutral(std::string_view word) {
   return word.size() <= 2 ||
-         is_any(word, {"num",    "number", "count",   "counter",   "cnt",        "total",  "test",
-                       "tests",  "case",   "cases",   "check",     "checks",     "assert", "asserts",
-                       "any",    "has",    "current", "assertion", "assertions", "cur",    "global",
-                       "status", "flag",   "unit",    "the",       "this",       "local",  "expect"});
+         is_any(word,
+                {"num",    "number", "count",   "counter",   "cnt",        "total",  "test",
+                 "tests",  "case",   "cases",   "check",     "checks",     "assert", "asserts",
+                 "any",    "has",    "current", "assertion", "assertions", "cur",    "global",
+                 "status", "flag",   "unit",    "the",       "this",       "local",  "expect"});
 }
 
 /// Also takes apart `nfailures` and `failcount`.
@@ -43,8 +46,9 @@ Words fine_words(std::string_view name) {
 }
 
 bool is_only_about(const Words& words, bool (*subject)(std::string_view)) {
-  return std::ranges::any_of(words, subject) &&
-         std::ranges::all_of(words, [&](const auto& word) { return subject(word) || is_neutral(word); });
+  return std::ranges::any_of(words, subject) && std::ranges::all_of(words, [&](const auto& word) {
+           return subject(word) || is_neutral(word);
+         });
 }
 
 std::string joined(Words::const_iterator begin, Words::const_iterator end) {
@@ -81,22 +85,27 @@ bool names_test(std::string_view function) {
   }
   return words.size() > 1 && words.back() == "test" &&
          !is_fixture_word(joined(words.begin(), words.end() - 1)) &&
-         !is_any(words[words.size() - 2], {"run", "prepare", "begin", "start", "end", "finish", "init",
-                                           "conclude", "next", "skip", "fail", "pass", "do", "per"});
+         !is_any(words[words.size() - 2],
+                 {"run", "prepare", "begin", "start", "end", "finish", "init", "conclude", "next",
+                  "skip", "fail", "pass", "do", "per"});
 }
 
 bool names_fixture(std::string_view function) {
   const Words words = words_of(function);
   return std::ranges::count(words, "test") == 0 &&
          (is_fixture_word(joined(words.begin(), words.end())) ||
-          std::ranges::any_of(words, [](const auto& word) { return is_any(word, {"setup", "teardown"}); }));
+          std::ranges::any_of(
+              words, [](const auto& word) { return is_any(word, {"setup", "teardown"}); }));
 }
 
 bool names_label(std::string_view parameter) {
-  return std::ranges::any_of(words_of(parameter), [](const std::string& word) {
-    return is_any(word, {"name", "label", "title", "what", "test", "desc", "description", "msg",
-                         "message", "expr", "expression"});
-  }) && !has_any(lower(parameter), {"file", "func"});
+  return std::ranges::any_of(words_of(parameter),
+                             [](const std::string& word) {
+                               return is_any(
+                                   word, {"name", "label", "title", "what", "test", "desc",
+                                          "description", "msg", "message", "expr", "expression"});
+                             }) &&
+         !has_any(lower(parameter), {"file", "func"});
 }
 
 }  // namespace culprit::plugin

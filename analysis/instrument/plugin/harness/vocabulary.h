@@ -8,8 +8,8 @@
 
 namespace culprit::plugin {
 
-/// A failure, a doubt or a skip, if the variable counts such tests: `nfailures`, `CurrentTestFailed`.
-/// Other words rule it out, as in `allocation_failures`.
+/// A failure, a doubt or a skip, if the variable counts such tests: `nfailures`,
+/// `CurrentTestFailed`. Other words rule it out, as in `allocation_failures`.
 std::optional<CulpritMark> what_variable_counts(std::string_view name);
 
 /// As `_fail` or `ck_assert_failed`.
