@@ -13,7 +13,7 @@
 namespace culprit {
 namespace {
 
-void require_tools(const Project& project, const Plan& plan) {
+void require_tools(const Project& project, const BuildPlan& plan) {
   for (const auto& [tool, package] : needed_tools(project, plan)) {
     if (!find_program(tool)) throw missing_tool(tool, package);
   }
@@ -58,7 +58,7 @@ TestCommand script_test(const Workspace& workspace) {
   return {.name = name, .command = workspace.with_compilers(command)};
 }
 
-[[noreturn]] void report_no_tests(const Plan& plan) {
+[[noreturn]] void report_no_tests(const BuildPlan& plan) {
   const char* how = "";
   if (plan.system == BuildSystem::cmake) {
     how =
@@ -116,7 +116,7 @@ Build build_in(Workspace& workspace) {
 Build build_project(const Project& project, const BuildOptions& options, const Monitor& monitor) {
   try {
     const Config config = read_config(project.root);
-    const Plan plan = plan_build(project, config, options);
+    const BuildPlan plan = plan_build(project, config, options);
     require_tools(project, plan);
     for (const std::string& note : plan.notes) monitor.note(note);
     Workspace workspace(project, config, plan, monitor);

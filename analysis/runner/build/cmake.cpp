@@ -60,7 +60,7 @@ Json read_code_model(const fs::path& replies) {
   return Json::parse(read_file(replies / name)).at("configurations").at(0);
 }
 
-std::vector<Target> read_targets(const Workspace& workspace, const Words& declarations) {
+std::vector<BuildTarget> read_targets(const Workspace& workspace, const Words& declarations) {
   const fs::path build = workspace.build_folder();
   const fs::path replies = build / ".cmake/api/v1/reply";
   const std::set<std::string> named = named_by_tests(declarations);
@@ -68,13 +68,14 @@ std::vector<Target> read_targets(const Workspace& workspace, const Words& declar
       uses_makefiles(workspace) ? std::set<std::string>{} : default_outputs(workspace);
   const Json model = read_code_model(replies);
 
-  std::vector<Target> targets;
+  std::vector<BuildTarget> targets;
   for (const Json& entry : model.at("targets")) {
     const Json json = Json::parse(read_file(replies / entry.at("jsonFile").get<std::string>()));
-    Target& target = targets.emplace_back(Target{.name = json.at("name")});
+    BuildTarget& target = targets.emplace_back(BuildTarget{.name = json.at("name")});
     const std::string type = json.at("type");
-    if (type == "EXECUTABLE") target.kind = Target::Kind::program;
-    if (is_any(type, {"STATIC_LIBRARY", "OBJECT_LIBRARY"})) target.kind = Target::Kind::archive;
+    if (type == "EXECUTABLE") target.kind = BuildTarget::Kind::program;
+    if (is_any(type, {"STATIC_LIBRARY", "OBJECT_LIBRARY"}))
+      target.kind = BuildTarget::Kind::archive;
     fs::path output = fs::path(json.at("paths").at("build").get<std::string>()) / target.name;
     if (json.contains("artifacts")) {
       output = json["artifacts"].at(0).at("path").get<std::string>();
@@ -97,7 +98,7 @@ std::vector<Target> read_targets(const Workspace& workspace, const Words& declar
   return targets;
 }
 
-ProcessResult build_targets(const Workspace& workspace, const std::vector<Target>& targets,
+ProcessResult build_targets(const Workspace& workspace, const std::vector<BuildTarget>& targets,
                             const Words& declarations) {
   Words names = needed_targets(workspace, targets);
   const bool tests_use_whole_build = std::ranges::any_of(declarations, [](const std::string& line) {
@@ -118,7 +119,7 @@ std::vector<TestCommand> build_with_cmake(Workspace& workspace) {
     workspace.run(configuring, {{"ninja", "build.ninja"}, workspace.build_folder()});
   }
   const Words declarations = declared_tests(workspace.build_folder());
-  const std::vector<Target> targets = read_targets(workspace, declarations);
+  const std::vector<BuildTarget> targets = read_targets(workspace, declarations);
   const ProcessResult result = build_targets(workspace, targets, declarations);
   if (!result.succeeded()) {
     // Ninja insists on knowing what makes each file, and Make does not.

@@ -83,7 +83,7 @@ Command full_command(const Workspace& workspace, bool with_preset, bool with_inh
 }
 
 ProcessResult configure_anew(Workspace& workspace, bool guessing) {
-  const Plan& plan = workspace.plan;
+  const BuildPlan& plan = workspace.plan;
   const bool with_preset = !plan.preset.empty() && (guessing || !plan.guessed);
   workspace.environment = workspace.config.environment;
   if (with_preset) workspace.environment.merge(preset_environment(workspace.source(), plan.preset));

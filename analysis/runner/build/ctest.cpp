@@ -6,6 +6,7 @@
 
 #include "analysis/runner/build/build_files.h"
 #include "analysis/runner/build/build_systems.h"
+#include "analysis/support/text.h"
 #include "analysis/support/words.h"
 
 namespace culprit {
@@ -112,9 +113,8 @@ std::vector<TestCommand> list_ctest_tests(const Workspace& workspace) {
     }
   }
   if (!missing.empty()) {
-    workspace.monitor.note(
-        fmt::format("CTest finds no program for these tests, so they are left out: {}.",
-                    fmt::join(missing, ", ")));
+    workspace.monitor.note(fmt::format(
+        "CTest finds no program for these tests, so they are left out: {}.", listed(missing, 10)));
   }
   for (TestCommand& test : tests) {
     test.command.directory = workspace.build_folder() / test.command.directory;

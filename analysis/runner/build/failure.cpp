@@ -49,7 +49,7 @@ std::string excerpt(const std::string& output) {
   return text;
 }
 
-std::string with_users_paths(std::string text, const Project& project, const Plan& plan) {
+std::string with_users_paths(std::string text, const Project& project, const BuildPlan& plan) {
   if (plan.system == BuildSystem::meson) {
     const std::string up = plan.root.lexically_relative(plan.build_folder) / "";
     for (const std::string before : {"\n", "included from "}) {
@@ -59,7 +59,7 @@ std::string with_users_paths(std::string text, const Project& project, const Pla
   return replace_all(text, project.copy().native(), project.root.native());
 }
 
-std::string advice(const Project& project, const Plan& plan, bool while_configuring,
+std::string advice(const Project& project, const BuildPlan& plan, bool while_configuring,
                    const std::string& output) {
   if (const std::vector<std::string> missing = missing_submodules(project.root); !missing.empty()) {
     return fmt::format("The submodule {} is empty. Run: git submodule update --init --recursive",
@@ -110,7 +110,7 @@ std::string advice(const Project& project, const Plan& plan, bool while_configur
 
 }  // namespace
 
-Error explain_failure(const Project& project, const Plan& plan, bool while_configuring,
+Error explain_failure(const Project& project, const BuildPlan& plan, bool while_configuring,
                       const ProcessResult& result, const fs::path& log) {
   std::string words = with_users_paths(excerpt(result.output), project, plan);
   if (words.empty()) {

@@ -6,7 +6,7 @@
 
 namespace culprit {
 
-Error explain_failure(const Project& project, const Plan& plan, bool while_configuring,
+Error explain_failure(const Project& project, const BuildPlan& plan, bool while_configuring,
                       const ProcessResult& result, const fs::path& log);
 
 Error missing_tool(const std::string& tool, const std::string& package);

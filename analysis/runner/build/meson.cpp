@@ -85,22 +85,22 @@ void configure(const Workspace& workspace) {
   for (const std::string& note : configured->notes) workspace.monitor.note(note);
 }
 
-std::vector<Target> read_targets(const Workspace& workspace, const Json& tests) {
+std::vector<BuildTarget> read_targets(const Workspace& workspace, const Json& tests) {
   std::set<std::string> named;
   for (const Json& test : tests) {
     for (const char* key : {"cmd", "depends"}) {
       for (const Json& word : test.value(key, Json())) named.insert(word.get<std::string>());
     }
   }
-  std::vector<Target> targets;
+  std::vector<BuildTarget> targets;
   for (const Json& json : introspect(workspace, "targets")) {
     if (json.at("filename").empty() || json.at("type") == "run" || json.at("type") == "alias")
       continue;
-    Target& target = targets.emplace_back();
+    BuildTarget& target = targets.emplace_back();
     target.file = json["filename"][0].get<std::string>();
     target.name = target.file.lexically_relative(workspace.build_folder());
-    if (json["type"] == "executable") target.kind = Target::Kind::program;
-    if (json["type"] == "static library") target.kind = Target::Kind::archive;
+    if (json["type"] == "executable") target.kind = BuildTarget::Kind::program;
+    if (json["type"] == "static library") target.kind = BuildTarget::Kind::archive;
     for (const Json& group : json.at("target_sources")) {
       for (const Json& source : group.value("sources", Json())) {
         const auto path = within(source.get<std::string>(), workspace.project.copy());
@@ -148,7 +148,7 @@ TestCommand read_test(const Workspace& workspace, const Json& json) {
 std::vector<TestCommand> build_with_meson(Workspace& workspace) {
   configure(workspace);
   const Json listed = introspect(workspace, "tests");
-  const std::vector<Target> targets = read_targets(workspace, listed);
+  const std::vector<BuildTarget> targets = read_targets(workspace, listed);
   Words ninja = needed_targets(workspace, targets);
   ninja.insert(ninja.begin(), {"ninja", jobs_flag()});
   workspace.run(building, {ninja, workspace.build_folder()});

@@ -37,11 +37,11 @@ std::vector<fs::path> subfolders(const fs::path& folder) {
   return found;
 }
 
-std::optional<Plan> read_cmake(const fs::path& folder) {
+std::optional<BuildPlan> read_cmake(const fs::path& folder) {
   if (!holds(folder, "CMakeLists.txt")) return std::nullopt;
   const std::string text = read_cmake_files(folder);
-  Plan plan = {.declares_tests =
-                   has_any(lower(text), {"add_test", "_discover_tests", "enable_testing"})};
+  BuildPlan plan = {.declares_tests =
+                        has_any(lower(text), {"add_test", "_discover_tests", "enable_testing"})};
   std::set<std::string> switches;
   for (const std::string& line : split(text, "\n")) {
     const std::vector<std::string> words = split(line, " \t()${}\"");
@@ -56,12 +56,12 @@ std::optional<Plan> read_cmake(const fs::path& folder) {
   return plan;
 }
 
-std::optional<Plan> read_autotools(const fs::path& folder) {
+std::optional<BuildPlan> read_autotools(const fs::path& folder) {
   if (!holds(folder, "configure.ac") && !holds(folder, "configure.in") &&
       !holds(folder, "configure")) {
     return std::nullopt;
   }
-  Plan plan;
+  BuildPlan plan;
   std::vector<fs::path> folders = subfolders(folder);
   folders.push_back(folder);
   for (const fs::path& part : folders) {
@@ -77,27 +77,27 @@ std::optional<Plan> read_autotools(const fs::path& folder) {
   return plan;
 }
 
-std::optional<Plan> read_system(BuildSystem system, const fs::path& folder) {
+std::optional<BuildPlan> read_system(BuildSystem system, const fs::path& folder) {
   if (system == BuildSystem::cmake) return read_cmake(folder);
   if (system == BuildSystem::autotools) return read_autotools(folder);
   if (system == BuildSystem::meson) {
     if (!holds(folder, "meson.build")) return std::nullopt;
     const std::string text = replace_all(read_meson_files(folder), " (", "(");
-    return Plan{.declares_tests = has_any(text, {"\ntest(", " test(", "\ttest("})};
+    return BuildPlan{.declares_tests = has_any(text, {"\ntest(", " test(", "\ttest("})};
   }
   const std::optional<fs::path> makefile = find_makefile(folder);
   if (!makefile || read_file(*makefile).starts_with("# CMAKE generated")) return std::nullopt;
   const std::string target = find_test_target(read_makefiles(folder));
-  return Plan{.test_target = target, .declares_tests = !target.empty()};
+  return BuildPlan{.test_target = target, .declares_tests = !target.empty()};
 }
 
 /// The first build system in a folder that has tests, or else the first.
-std::optional<Plan> read_folder(const Project& project, const fs::path& folder,
-                                const Config& config, bool wants_tests) {
-  std::optional<Plan> first;
+std::optional<BuildPlan> read_folder(const Project& project, const fs::path& folder,
+                                     const Config& config, bool wants_tests) {
+  std::optional<BuildPlan> first;
   for (const BuildSystem system : systems) {
     if (!config.build_system.empty() && config.build_system != lower(to_string(system))) continue;
-    std::optional<Plan> plan = read_system(system, folder);
+    std::optional<BuildPlan> plan = read_system(system, folder);
     if (!plan) continue;
     plan->system = system;
     plan->root = *within(folder, project.root);
@@ -112,7 +112,7 @@ std::optional<Plan> read_folder(const Project& project, const fs::path& folder,
 }
 
 /// A subfolder's CMakeLists.txt or meson.build is a root only if it starts a project.
-bool stands_alone(const Project& project, const Plan& plan) {
+bool stands_alone(const Project& project, const BuildPlan& plan) {
   const auto starts_project = [&](const char* name) {
     return has_any(lower(read_if_present(project.root / plan.root / name)),
                    {"project(", "project ("});
@@ -122,8 +122,8 @@ bool stands_alone(const Project& project, const Plan& plan) {
 }
 
 /// The builds one folder down, or else two. Those with tests leave no room for others.
-std::vector<Plan> nested_plans(const Project& project, const Config& config) {
-  std::vector<Plan> plans;
+std::vector<BuildPlan> nested_plans(const Project& project, const Config& config) {
+  std::vector<BuildPlan> plans;
   std::vector<fs::path> level = {project.root};
   for (int depth = 0; depth < 2; ++depth) {
     std::vector<fs::path> next;
@@ -136,7 +136,7 @@ std::vector<Plan> nested_plans(const Project& project, const Config& config) {
             is_build_folder(folder)) {
           continue;
         }
-        std::optional<Plan> plan = read_folder(project, folder, config, true);
+        std::optional<BuildPlan> plan = read_folder(project, folder, config, true);
         if (plan && stands_alone(project, *plan)) {
           plans.push_back(std::move(*plan));
         } else {
@@ -144,8 +144,8 @@ std::vector<Plan> nested_plans(const Project& project, const Config& config) {
         }
       }
     }
-    if (std::ranges::any_of(plans, &Plan::declares_tests)) {
-      std::erase_if(plans, [](const Plan& plan) { return !plan.declares_tests; });
+    if (std::ranges::any_of(plans, &BuildPlan::declares_tests)) {
+      std::erase_if(plans, [](const BuildPlan& plan) { return !plan.declares_tests; });
       break;
     }
     level = next;
@@ -153,24 +153,24 @@ std::vector<Plan> nested_plans(const Project& project, const Config& config) {
   return plans;
 }
 
-Plan find_build(const Project& project, const Config& config) {
+BuildPlan find_build(const Project& project, const Config& config) {
   const bool wants_tests = config.tests.empty() || config.discover;
   const fs::path folder =
       config.build_root.value_or("").empty() ? project.root : project.root / *config.build_root;
-  const std::optional<Plan> top = read_folder(project, folder, config, wants_tests);
+  const std::optional<BuildPlan> top = read_folder(project, folder, config, wants_tests);
   if (top && (top->declares_tests || !wants_tests || config.build_root)) return *top;
   if (config.build_root) {
     throw Error("there is no build file in " + folder.string(),
                 "Set build_root in culprit.toml to the folder of the top CMakeLists.txt, "
                 "meson.build, configure.ac or Makefile.");
   }
-  const std::vector<Plan> nested = nested_plans(project, config);
+  const std::vector<BuildPlan> nested = nested_plans(project, config);
   if (nested.size() == 1 && (nested[0].declares_tests || !top)) return nested[0];
   if (top) return *top;
   if (nested.size() > 1) {
     std::vector<std::string> names;
     names.reserve(nested.size());
-    for (const Plan& plan : nested) names.push_back(plan.root);
+    for (const BuildPlan& plan : nested) names.push_back(plan.root);
     throw Error(
         fmt::format("several folders have a build of their own: {}", fmt::join(names, ", ")),
         fmt::format("Run Culprit on one of them, or choose one in culprit.toml:\n"
@@ -187,7 +187,7 @@ Plan find_build(const Project& project, const Config& config) {
 }
 
 /// The file that shows when a folder was last configured for this plan, if it ever was.
-std::optional<fs::path> configuration_mark(const Project& project, const Plan& plan,
+std::optional<fs::path> configuration_mark(const Project& project, const BuildPlan& plan,
                                            const fs::path& folder) {
   const fs::path source = project.root / plan.root;
   std::error_code differs;
@@ -202,7 +202,7 @@ std::optional<fs::path> configuration_mark(const Project& project, const Plan& p
 }
 
 /// The one that was configured last.
-std::optional<fs::path> find_existing_build(const Project& project, const Plan& plan) {
+std::optional<fs::path> find_existing_build(const Project& project, const BuildPlan& plan) {
   std::set<fs::path> folders = {project.root / plan.root};
   for (const fs::path& top : {project.root, project.root / plan.root}) {
     for (const fs::path& folder : subfolders(top)) {
@@ -242,7 +242,7 @@ std::string take_preset(std::vector<std::string>& options) {
   return preset;
 }
 
-void choose_options(const Project& project, const Config& config, Plan& plan) {
+void choose_options(const Project& project, const Config& config, BuildPlan& plan) {
   if (plan.system == BuildSystem::cmake) {
     plan.preset = take_preset(plan.options);
     if (plan.preset.empty() && config.preset) plan.preset = *config.preset;
@@ -261,7 +261,7 @@ void choose_options(const Project& project, const Config& config, Plan& plan) {
 }
 
 /// Within the copy and where the user's is, since tests find their data by "../".
-fs::path choose_build_folder(const Project& project, const Plan& plan) {
+fs::path choose_build_folder(const Project& project, const BuildPlan& plan) {
   if (plan.existing_build && is_build_folder(project.root / *plan.existing_build) &&
       !fs::is_symlink(project.root / *plan.existing_build)) {
     return *plan.existing_build;
@@ -272,7 +272,7 @@ fs::path choose_build_folder(const Project& project, const Plan& plan) {
   return plan.root / (is_free ? "build" : "culprit-build");
 }
 
-std::optional<fs::path> find_test_script(const Project& project, const Plan& plan) {
+std::optional<fs::path> find_test_script(const Project& project, const BuildPlan& plan) {
   for (const char* folder : {"", "scripts", "test", "tests", "tools"}) {
     for (const char* stem : {"run-tests", "run_tests", "runtests"}) {
       for (const char* extension : {".sh", ".py"}) {
@@ -284,7 +284,7 @@ std::optional<fs::path> find_test_script(const Project& project, const Plan& pla
   return std::nullopt;
 }
 
-std::string describe(const Config& config, const Plan& plan) {
+std::string describe(const Config& config, const BuildPlan& plan) {
   if (plan.system == BuildSystem::command) {
     return config.build ? fmt::format("Building with `{}`, from culprit.toml.", trim(*config.build))
                         : "There is no build step; culprit.toml has the test commands.";
@@ -307,9 +307,9 @@ std::string_view to_string(BuildSystem system) {
   return names.at(static_cast<std::size_t>(system));
 }
 
-Plan plan_build(const Project& project, const Config& config, const BuildOptions& options) {
-  Plan plan =
-      config.build ? Plan{.root = config.build_root.value_or("")} : find_build(project, config);
+BuildPlan plan_build(const Project& project, const Config& config, const BuildOptions& options) {
+  BuildPlan plan = config.build ? BuildPlan{.root = config.build_root.value_or("")}
+                                : find_build(project, config);
   plan.options = config.options;
   plan.options.insert(plan.options.end(), options.configure_arguments.begin(),
                       options.configure_arguments.end());
@@ -335,7 +335,7 @@ Plan plan_build(const Project& project, const Config& config, const BuildOptions
 }
 
 std::vector<std::pair<std::string, std::string>> needed_tools(const Project& project,
-                                                              const Plan& plan) {
+                                                              const BuildPlan& plan) {
   switch (plan.system) {
     case BuildSystem::cmake:
       return {{"cmake", "cmake"}, {"ctest", "cmake"}, {"ninja", "ninja-build"}};

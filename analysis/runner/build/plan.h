@@ -15,7 +15,7 @@ enum class BuildSystem { command, cmake, meson, autotools, make };
 std::string_view to_string(BuildSystem system);
 
 /// Paths are relative to the project's root.
-struct Plan {
+struct BuildPlan {
   BuildSystem system = BuildSystem::command;
   fs::path root;          ///< Holds the top build file.
   fs::path build_folder;  ///< The root, for a build among the sources.
@@ -36,10 +36,10 @@ struct Plan {
 };
 
 /// Throws Error if there is no telling how to build the project.
-Plan plan_build(const Project& project, const Config& config, const BuildOptions& options);
+BuildPlan plan_build(const Project& project, const Config& config, const BuildOptions& options);
 
 /// The programs that a plan needs, each with the Debian package that has it.
 std::vector<std::pair<std::string, std::string>> needed_tools(const Project& project,
-                                                              const Plan& plan);
+                                                              const BuildPlan& plan);
 
 }  // namespace culprit

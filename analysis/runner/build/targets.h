@@ -8,7 +8,7 @@
 
 namespace culprit {
 
-struct Target {
+struct BuildTarget {
   enum class Kind { program, archive, other };
 
   std::string name;  ///< As the build tool takes it.
@@ -22,14 +22,14 @@ struct Target {
 /// The default targets and those that tests name, without the examples, the manuals and the
 /// archives that nothing links. Tools stay, since a test may start one without saying so.
 std::vector<std::string> needed_targets(const Workspace& workspace,
-                                        const std::vector<Target>& targets);
+                                        const std::vector<BuildTarget>& targets);
 
 /// Whether a target is a program made from test code.
-bool is_test_program(const Workspace& workspace, const Target& target);
+bool is_test_program(const Workspace& workspace, const BuildTarget& target);
 
 /// Tests for the programs that the build system does not know to be tests. Says so.
 std::vector<TestCommand> unregistered_tests(const Workspace& workspace,
-                                            const std::vector<Target>& targets);
+                                            const std::vector<BuildTarget>& targets);
 
 /// The same, among all that the wrappers have linked.
 std::vector<TestCommand> linked_test_programs(const Workspace& workspace);

@@ -140,7 +140,7 @@ std::vector<fs::path> Toolchain::sources_of(const fs::path& output) const {
   return sources;
 }
 
-bool Toolchain::remove_stale_outputs() const {
+bool Toolchain::remove_stale_outputs(fs::file_time_type last_build) const {
   std::unordered_map<std::string, fs::file_time_type> times;
   const auto time_of = [&](const std::string& path) {
     const auto [known, is_new] = times.try_emplace(path);
@@ -166,7 +166,9 @@ bool Toolchain::remove_stale_outputs() const {
   const std::vector<CompilerCall> all = calls();
   for (const CompilerCall& call : all) {
     for (const std::string& output : call.outputs) {
-      const auto is_newer = [&](const std::string& in) { return time_of(in) > time_of(output); };
+      const auto is_newer = [&](const std::string& in) {
+        return time_of(in) > std::max(time_of(output), last_build);
+      };
       if (!call.finished || std::ranges::any_of(call.sources, is_newer) ||
           std::ranges::any_of(call.headers, is_newer)) {
         remove(output);

@@ -64,8 +64,9 @@ class Toolchain {
   /// Those of a program and of the objects on its command line.
   std::vector<fs::path> sources_of(const fs::path& output) const;
   /// Removes the outputs that are older than their inputs, or whose making was interrupted.
-  /// Returns whether there were any.
-  bool remove_stale_outputs() const;
+  /// Returns whether there were any. Inputs from before `last_build` ended do not count, since some
+  /// builds write their headers anew each time.
+  bool remove_stale_outputs(fs::file_time_type last_build) const;
 
  private:
   std::vector<CompilerCall> calls() const;

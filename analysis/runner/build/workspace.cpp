@@ -46,7 +46,7 @@ Progress progress_of(const std::string& stage, std::string_view line) {
 
 }  // namespace
 
-Workspace::Workspace(const Project& project, const Config& config, const Plan& plan,
+Workspace::Workspace(const Project& project, const Config& config, const BuildPlan& plan,
                      const Monitor& monitor)
     : project(project),
       config(config),
@@ -177,7 +177,9 @@ void Workspace::rebuild_if_needed(const std::function<void()>& build) {
       std::ranges::any_of(changes.edited, is_build_script)) {
     start_afresh();
   }
-  if (!toolchain.remove_stale_outputs() && !copy.changes().any()) return;
+  std::error_code never;
+  const fs::file_time_type last_build = fs::last_write_time(memo("built"), never);
+  if (!toolchain.remove_stale_outputs(last_build) && !copy.changes().any()) return;
   try {
     build();
   } catch (const Cancelled&) {
@@ -187,6 +189,7 @@ void Workspace::rebuild_if_needed(const std::function<void()>& build) {
     start_afresh();
     build();
   }
+  write_file(memo("built"), "done");
 }
 
 std::string switched_on_note(const std::vector<std::string>& options) {

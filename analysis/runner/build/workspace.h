@@ -15,11 +15,12 @@ namespace culprit {
 class Workspace {
  public:
   /// Brings the copy up to date. It starts afresh if other wrappers or roles built it.
-  Workspace(const Project& project, const Config& config, const Plan& plan, const Monitor& monitor);
+  Workspace(const Project& project, const Config& config, const BuildPlan& plan,
+            const Monitor& monitor);
 
   const Project& project;
   const Config& config;
-  const Plan& plan;
+  const BuildPlan& plan;
   const Monitor& monitor;
   const Toolchain toolchain;
   PrivateCopy copy;

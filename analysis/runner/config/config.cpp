@@ -38,7 +38,8 @@ std::string suggest(std::string_view wrong, const std::vector<std::string>& vali
   const std::string typed = lower(wrong.substr(0, 64));
   const auto distance = [&](const std::string& name) {
     const bool is_part = typed.size() > 2 && (has_any(name, {typed}) || has_any(typed, {name}));
-    return std::pair(!is_part, edit_distance(typed, name));
+    const std::size_t edits = edit_distance(typed, name);
+    return std::pair(edits > 2 && !is_part, edits);
   };
   return fmt::format("Did you mean '{}'? Valid here: {}.", std::ranges::min(valid, {}, distance),
                      fmt::join(valid, ", "));

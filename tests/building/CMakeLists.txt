@@ -1,0 +1,2 @@
+culprit_tests(building culprit_wrapper)
+add_dependencies(building_tests culprit)
