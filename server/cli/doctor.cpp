@@ -116,8 +116,8 @@ class Doctor {
       text = fmt::format("Those that `make {}` runs.", plan.test_target);
     }
     if (plan.test_switches.empty()) return text;
-    return fmt::format("{}\nIf there are none by default, they are switched on with {}.", text,
-                       fmt::join(plan.test_switches, ", "));
+    return fmt::format("{}\nIf there are none by default, Culprit tries to switch them on with {}.",
+                       text, listed(plan.test_switches));
   }
 
   void show_code(const Config& config, const BuildPlan& plan) {
@@ -162,8 +162,8 @@ class Doctor {
     }
     std::map<std::string, std::size_t> folders;
     for (const std::string& file : files) {
-      const std::size_t slash = file.find('/');
-      ++folders[slash == file.npos ? "." : file.substr(0, slash)];
+      const std::vector<std::string> names = split(file, "/");
+      ++folders[names.size() == 1 ? "." : names.size() == 2 ? names[0] : names[0] + "/" + names[1]];
     }
     for (const auto& [folder, count] : folders) line(fmt::format("{}/ ({})", folder, count), 4);
   }

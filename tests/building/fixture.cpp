@@ -45,15 +45,17 @@ std::string build_error(const Scratch& scratch) {
   }
 }
 
-Output expect_fault_found(const Scratch& scratch, const std::string& file,
+Ranked expect_fault_found(const Scratch& scratch, const std::string& file,
                           const std::string& command) {
-  Output output = scratch.sh(command + " --format json");
+  const Output output = scratch.sh(command + " --format json");
   EXPECT_EQ(output.status, 1) << output.err;
   const auto json = nlohmann::json::parse(output.out, nullptr, false);
+  Ranked ranked = {.notes = output.err};
   std::vector<std::pair<std::string, std::uint32_t>> lines;
   if (json.is_object()) {
     for (const auto& suspect : json.at("suspects")) {
       lines.emplace_back(suspect.at("file"), suspect.at("line"));
+      ranked.files.insert(lines.back().first);
     }
   }
   EXPECT_EQ(std::set(lines.begin(), lines.end()).size(), lines.size()) << output.out;
@@ -61,7 +63,7 @@ Output expect_fault_found(const Scratch& scratch, const std::string& file,
   lines.resize(std::min<std::size_t>(lines.size(), 2));
   EXPECT_THAT(lines, testing::Contains(std::pair(file, scratch.line_of(file, "FAULT"))))
       << output.err;
-  return output;
+  return ranked;
 }
 
 }  // namespace culprit::test

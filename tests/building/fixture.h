@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -74,9 +75,13 @@ Built build(const Scratch& scratch, const Names& arguments = {});
 /// The cause and the remedy. Empty if the build succeeds.
 std::string build_error(const Scratch& scratch);
 
+struct Ranked {
+  std::set<std::string> files;
+  std::string notes;
+};
+
 /// Checks that a run lists each line once, and a file's line marked FAULT among the first two.
-/// Returns the run's output.
-Output expect_fault_found(const Scratch& scratch, const std::string& file,
+Ranked expect_fault_found(const Scratch& scratch, const std::string& file,
                           const std::string& command = "culprit run");
 
 }  // namespace culprit::test

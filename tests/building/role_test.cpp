@@ -64,7 +64,7 @@ TEST(Doctor, ExplainsRolesAndChoicesWithoutBuilding) {
   const Output output = scratch.sh("culprit doctor");
   EXPECT_EQ(output.status, 0) << output.out << output.err;
   EXPECT_THAT(output.out, AllOf(HasSubstr("clang version 22"), HasSubstr("CMake in core/"),
-                                HasSubstr("switched on with BUILD_TESTS"),
+                                HasSubstr("switch them on with BUILD_TESTS"),
                                 HasSubstr("named like a test\n    core/test_clamp.c"),
                                 HasSubstr("product, 1 file: vendor/ours.c in culprit.toml"),
                                 HasSubstr("vendored, 1 file: vendor in culprit.toml"),

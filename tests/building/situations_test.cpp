@@ -5,6 +5,7 @@ namespace culprit::test {
 namespace {
 
 using testing::AllOf;
+using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::Not;
 
@@ -146,7 +147,7 @@ TEST(Situation, TestsAreOffInANestedRootThatNamesItsCompiler) {
          if(CLAMP_BUILD_TESTS)
          )" + cmake_unit + cmake_tests + "endif()"}},
                  "lib/"));
-  EXPECT_THAT(expect_fault_found(scratch, "lib/clamp.c").err,
+  EXPECT_THAT(expect_fault_found(scratch, "lib/clamp.c").notes,
               AllOf(HasSubstr("CMake in lib/"), HasSubstr("-DCLAMP_BUILD_TESTS=ON")));
 }
 
@@ -171,7 +172,7 @@ check: unit
   const std::string listing = "find . -type f -printf '%p %s %T@\\n' | sort";
   const Output before = scratch.sh("make -s unit CFLAGS= && " + listing);
   ASSERT_EQ(before.status, 0) << before.err;
-  EXPECT_THAT(expect_fault_found(scratch, "clamp.c").err, HasSubstr("the Make build is used"));
+  EXPECT_THAT(expect_fault_found(scratch, "clamp.c").notes, HasSubstr("the Make build is used"));
   EXPECT_EQ(scratch.sh(listing).out, before.out);
 }
 
@@ -205,9 +206,8 @@ TEST(Situation, OnlyProductFunctionsAreRanked) {
          int theirs(int);
          #define clamp(x, lo, hi) clamp(beside(made(theirs(x))), lo, hi))c" +
                                      unit_main}}));
-  EXPECT_THAT(
-      expect_fault_found(scratch, "clamp.c", "culprit run --top 50").out,
-      Not(testing::AnyOf(HasSubstr("made.h"), HasSubstr("lib.c"), HasSubstr("clamp_test.h"))));
+  EXPECT_THAT(expect_fault_found(scratch, "clamp.c", "culprit run --top 50").files,
+              ElementsAre("clamp.c"));
 }
 
 }  // namespace
