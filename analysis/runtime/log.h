@@ -6,6 +6,7 @@
 
 #include "analysis/runtime/log_format.h"
 
+#define CULPRIT_HIDDEN __attribute__((visibility("hidden")))
 #define CULPRIT_EXPORT __attribute__((visibility("default")))
 
 /* Opens the log on first use. Without $CULPRIT_TRACES it is plain memory that nobody reads. */

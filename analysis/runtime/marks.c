@@ -3,8 +3,9 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "analysis/runtime/log.h"
+#include "analysis/runtime/automaton.h"
 #include "analysis/runtime/shadow.h"
+#include "analysis/runtime/table.h"
 #include "analysis/runtime/visit.h"
 
 CULPRIT_EXPORT void __culprit_mark(unsigned kind, const char* name, const char* file, long number,
@@ -26,6 +27,7 @@ CULPRIT_EXPORT void __culprit_mark(unsigned kind, const char* name, const char* 
     record->moment = moment;
     log_commit(&record->record, culprit_record_mark);
     __atomic_fetch_max(&log_header()->segment_start, (uintptr_t)record, __ATOMIC_RELAXED);
+    automaton_start_segment();
   }
   if (kind == culprit_mark_test_begin) shadow_clear_all();
   errno = saved_errno;

@@ -1,24 +1,60 @@
-/* The constant data with which the plugin describes a probe to the runtime. */
+/* The data with which the plugin describes a function's probes to the runtime.
+
+   A function has one CulpritRoot, followed by its probes. Each call of it has a frame of words:
+   a pointer to a CulpritState, then the function's fields, then the values that it has saved. */
 #ifndef CULPRIT_RUNTIME_PROBE_FORMAT_H
 #define CULPRIT_RUNTIME_PROBE_FORMAT_H
 
 #include <stdint.h>
 
-/* Followed by its words, its moves and the size in bytes of each of its saved values. */
+enum {
+  culprit_most_probe_values = 12,
+  /* A function with more words of fields than this has no automaton. */
+  culprit_most_state_words = 16,
+  culprit_transitions = 4
+};
+
+struct CulpritState;
+
+struct CulpritTransition {
+  uint64_t check; /* Stands for a probe, its outcome, a thread and a segment together. */
+  uint64_t* count;
+  struct CulpritState* next;
+};
+
+/* A state of the function's automaton (automaton.h). Its fields' words follow it. */
+struct CulpritState {
+  struct CulpritTransition transitions[culprit_transitions];
+};
+
+/* The state in which each call starts. Its fields are all zero, and are left out. */
+struct CulpritRoot {
+  struct CulpritState state;
+  uint64_t state_count;
+};
+
+/* Followed by its words; its moves; for each word of the frame, the bits that a later probe may
+   read, if the function has an automaton; and the size in bytes of each saved value. */
 struct CulpritProbe {
   uint64_t tag; /* culprit_probe_tag of the next two. */
   uint64_t function;
   uint32_t index;
+  uint32_t root_distance; /* In bytes, backwards. */
+  uint32_t frame_words;   /* How many words the function's fields take. */
   uint16_t word_count;
   uint16_t move_count;
-  /* Flips the top bit of unsigned operands, so that one signed comparison serves all. */
-  uint64_t bias;
-  uint16_t outcome_mask;
-  uint16_t value_count;
-  uint32_t first_value; /* The word of the frame at which the saved values start. */
+  uint64_t value_count;
 };
 
-/* What a probe does with one word of the calling function's frame. */
+/* A probe that needs no frame remembers what it last saw instead. */
+struct CulpritLoneProbe {
+  uint64_t checks[2];
+  uint64_t* count;
+  uint64_t cell; /* For a write, its shadow cell without the byte. */
+  struct CulpritProbe probe;
+};
+
+/* What a probe does with one word of the fields. */
 struct CulpritWord {
   uint64_t read; /* The bits that are part of the key. */
   uint64_t keep; /* The bits that stay as they are. */
@@ -42,12 +78,6 @@ struct CulpritMove {
   uint16_t from_word;
   uint32_t definition;
   uint32_t writer;
-};
-
-enum {
-  culprit_most_probe_values = 12,
-  /* Probes of up to this many words have entry points of their own. */
-  culprit_most_unrolled_words = 3
 };
 
 /* Never zero. The multiplier scatters one function's probes over the hash table. */

@@ -8,6 +8,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "analysis/runtime/log.h"
+
 enum { shadow_most_writers = 1 << 24, shadow_longest_write = 4096 };
 
 struct Shadow {
@@ -15,7 +17,7 @@ struct Shadow {
   uintptr_t mask; /* Addresses wrap around; the range is wide enough for that to be harmless. */
 };
 
-extern __attribute__((visibility("hidden"))) struct Shadow shadow;
+extern CULPRIT_HIDDEN struct Shadow shadow;
 
 void shadow_open(void);
 void shadow_clear_all(void);

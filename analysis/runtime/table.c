@@ -3,7 +3,7 @@
 #include <pthread.h>
 #include <sys/mman.h>
 
-#include "analysis/runtime/log.h"
+#include "analysis/runtime/automaton.h"
 #include "analysis/runtime/shadow.h"
 
 enum { first_entries = 1024, most_entries = 1 << 24, spare_block_words = 1 << 17 };
@@ -26,6 +26,7 @@ static void retire(void* unused) {
   struct Table* table = thread_table;
   thread_table = &empty.table;
   if (table == &empty.table) return;
+  automaton_release();
   *table->last = 0;
   pthread_mutex_lock(&idle_mutex);
   table->next_idle = idle_tables;
@@ -36,6 +37,7 @@ static void retire(void* unused) {
 /* The child shares the log, so it must not raise the counts that its parent raises. */
 static void leave_parents_tables(void) {
   thread_table = &empty.table;
+  automaton_after_fork();
   idle_tables = NULL;
   pthread_mutex_init(&idle_mutex, NULL);
 }
@@ -69,7 +71,9 @@ static struct Table* first_table(void) {
   struct Table* table = idle_tables;
   if (table != NULL) idle_tables = table->next_idle;
   pthread_mutex_unlock(&idle_mutex);
-  return table != NULL ? table : new_table();
+  if (table == NULL) table = new_table();
+  if (table != NULL) automaton_offer(table->last);
+  return table;
 }
 
 /* The old table stays mapped: a probe that a signal interrupted may still be reading it. */
@@ -81,7 +85,7 @@ static struct Table* larger_table(const struct Table* old) {
   table->mask = entries - 1;
   for (const struct Entry* entry = old->entries; entry <= old->entries + old->mask; ++entry) {
     if (entry->tag == 0) continue;
-    uint64_t at = table_home(table, entry->tag, entry->key);
+    uint64_t at = table_home(table, entry->tag, entry->digest);
     while (table->entries[at].tag != 0) at = (at + 1) & table->mask;
     table->entries[at] = *entry;
   }
@@ -99,4 +103,17 @@ bool table_make_room(size_t words) {
   table->spare_words = reserve_memory(spare_block_words * sizeof(uint64_t));
   table->spare_word_count = table->spare_words != NULL ? spare_block_words : 0;
   return table->spare_words != NULL;
+}
+
+uint64_t* table_take_words(size_t count) {
+  struct Table* table = thread_table;
+  table->spare_word_count -= count;
+  table->spare_words += count;
+  return table->spare_words - count;
+}
+
+void table_claim(struct Entry* entry, uint64_t tag, const uint64_t* key, unsigned size) {
+  ++thread_table->size;
+  entry->digest = digest_of(key, size);
+  __atomic_store_n(&entry->tag, tag, __ATOMIC_RELEASE);
 }

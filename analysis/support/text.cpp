@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/support/words.h"
+
 namespace culprit {
 namespace {
 
@@ -63,12 +65,9 @@ std::string_view line_of(std::string_view text, std::uint32_t number) {
   return text.substr(0, text.find('\n'));
 }
 
-std::string_view trimmed(std::string_view text) {
+std::string_view trimmed(std::string_view line) {
   constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
-  constexpr std::string_view blanks = " \t\r\n";
-  if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
-  text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
-  return text.substr(0, text.find_last_not_of(blanks) + 1);
+  return trim(line.substr(line.starts_with(byte_order_mark) ? byte_order_mark.size() : 0));
 }
 
 }  // namespace culprit

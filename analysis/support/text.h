@@ -28,7 +28,7 @@ std::string listed(const std::vector<std::string>& items, std::size_t most = SIZ
 /// Line `number`, from 1; empty if there is no such line.
 std::string_view line_of(std::string_view text, std::uint32_t number);
 
-/// Without a byte order mark and the blanks around it.
-std::string_view trimmed(std::string_view text);
+/// A line of source without a byte order mark and the blanks around it.
+std::string_view trimmed(std::string_view line);
 
 }  // namespace culprit

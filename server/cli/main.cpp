@@ -7,6 +7,7 @@
 #include <list>
 
 #include "analysis/support/text.h"
+#include "analysis/support/words.h"
 #include "server/cli/command.h"
 #include "server/cli/interruption.h"
 #include "server/cli/terminal.h"
@@ -47,8 +48,8 @@ void add_argument(CLI::App& parser, const Argument& argument) {
 
 int run_guarded(const Subcommand& subcommand) {
   const auto complain = [](std::string_view cause, std::string_view remedy) {
-    fmt::print(stderr, "culprit: {}\n", printable_lines(trimmed(cause)));
-    if (!remedy.empty()) fmt::print(stderr, "{}\n", printable_lines(trimmed(remedy)));
+    fmt::print(stderr, "culprit: {}\n", printable_lines(trim(cause)));
+    if (!remedy.empty()) fmt::print(stderr, "{}\n", printable_lines(trim(remedy)));
     return exit_trouble;
   };
   try {

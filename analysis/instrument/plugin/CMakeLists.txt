@@ -1,6 +1,5 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-set(shared_sources program/role.cpp program/unit.cpp program/function.cpp support/files.cpp)
-list(TRANSFORM shared_sources PREPEND ${PROJECT_SOURCE_DIR}/analysis/)
+file(GLOB shared_sources CONFIGURE_DEPENDS ../../program/*.cpp ../../support/*.cpp)
 # The compiler that loads the plugin has no sanitizer runtime, so a sanitized build cannot lend it
 # the libraries. Clang's and LLVM's own symbols come from that compiler.
 if(CULPRIT_SANITIZERS)

@@ -9,6 +9,7 @@ namespace culprit::plugin {
 struct ProbeEffect {
   std::vector<CulpritWord> words;
   std::vector<CulpritMove> moves;
+  std::vector<std::uint64_t> live;
 };
 
 struct FrameLayout {

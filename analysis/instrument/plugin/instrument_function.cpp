@@ -1,5 +1,6 @@
 #include "analysis/instrument/plugin/instrument_function.h"
 
+#include "analysis/instrument/plugin/live_bits.h"
 #include "analysis/instrument/plugin/probe_calls.h"
 #include "analysis/support/hash.h"
 
@@ -31,6 +32,7 @@ Function instrument_function(llvm::Function& code, Function identity, const Sour
     Graph graph = build_graph(code, body, pieces, *source);
     probes = plan_probes(graph, body, pieces);
     layout = lay_out_frame(graph, probes);
+    find_live_bits(code, body, probes, layout);
     function.syntax = source->syntax;
     function.variables = std::move(graph.function.variables);
     function.nodes = std::move(graph.function.nodes);

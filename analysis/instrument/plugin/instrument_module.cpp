@@ -9,6 +9,7 @@
 #include "analysis/instrument/plugin/fingerprint.h"
 #include "analysis/instrument/plugin/harness/harness.h"
 #include "analysis/instrument/plugin/instrument_function.h"
+#include "analysis/instrument/plugin/probe_calls.h"
 #include "analysis/instrument/plugin/project_files.h"
 #include "analysis/support/hash.h"
 
@@ -125,15 +126,10 @@ class Instrumenter {
   void embed_unit() {
     Unit unit{source_, files_.read_so_far(), {}, std::move(symbols_)};
     for (const Function& function : functions_) unit.functions.push_back(function.id);
-    llvm::Constant* bytes = llvm::ConstantDataArray::getString(
-        module_.getContext(), encode_unit_section(unit, functions_), false);
-    auto* section = new llvm::GlobalVariable(
-        module_, bytes->getType(), true, llvm::GlobalValue::PrivateLinkage, bytes, "culprit.unit");
+    llvm::GlobalVariable* section =
+        embed_bytes(module_, encode_unit_section(unit, functions_), "culprit.unit");
     section->setSection(unit_section);
     section->setAlignment(llvm::Align(1));
-    llvm::GlobalValue::SanitizerMetadata unchecked;
-    unchecked.NoAddress = true;
-    section->setSanitizerMetadata(unchecked);
     llvm::appendToUsed(module_, {section});  // Or --gc-sections would drop it.
   }
 

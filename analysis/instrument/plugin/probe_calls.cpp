@@ -43,33 +43,34 @@ class Inserter {
         body_(body),
         layout_(layout),
         builder_(code.getContext()) {
-    std::vector<std::size_t> offsets;
-    std::string table;
     std::size_t value_count = 0;
+    bool needs_frame = false;
+    for (std::uint32_t index = 0; index < probes.size(); ++index) {
+      value_count = std::max(value_count, probes[index].values.size());
+      needs_frame |= !is_lone(index, probes[index]);
+    }
+    std::vector<std::size_t> offsets;
+    std::string table(needs_frame ? sizeof(CulpritRoot) : 0, '\0');
     for (std::uint32_t index = 0; index < probes.size(); ++index) {
       offsets.push_back(table.size());
       describe(table, index, probes[index]);
-      value_count = std::max(value_count, probes[index].values.size());
     }
-    Constant* bytes = ConstantDataArray::getString(code.getContext(), table, false);
-    auto* descriptions = new GlobalVariable(*code.getParent(), bytes->getType(), true,
-                                            GlobalValue::PrivateLinkage, bytes, "culprit.probes");
-    descriptions->setAlignment(Align(8));
-    GlobalValue::SanitizerMetadata unchecked;
-    unchecked.NoAddress = true;
-    descriptions->setSanitizerMetadata(unchecked);
+    GlobalVariable* root = embed_bytes(*code.getParent(), table, "culprit.probes");
+    root->setAlignment(Align(alignof(CulpritRoot)));
+    root->setConstant(false);
 
-    make_frame(value_count);
+    start_ = &*code.getEntryBlock().getFirstNonPHIOrDbgOrAlloca();
+    if (needs_frame) make_frame(root, value_count);
     for (std::uint32_t index = 0; index < probes.size(); ++index) {
       Value* description =
-          builder_.CreateConstInBoundsGEP1_64(builder_.getInt8Ty(), descriptions, offsets[index]);
-      const bool has_words = !layout.effects[index].words.empty();
+          builder_.CreateConstInBoundsGEP1_64(builder_.getInt8Ty(), root, offsets[index]);
+      const bool lone = is_lone(index, probes[index]);
       switch (function.probes[index].kind) {
         case Probe::Kind::run:
-          insert_run(description, probes[index], layout.effects[index].words.size());
+          insert_run(description, probes[index], lone);
           break;
         case Probe::Kind::read:
-          insert_read(description, probes[index].at, has_words);
+          insert_read(description, probes[index].at, lone);
           break;
         case Probe::Kind::write:
           insert_write(description, probes[index].at);
@@ -79,43 +80,38 @@ class Inserter {
   }
 
  private:
+  bool is_lone(std::uint32_t index, const PlannedProbe& probe) const {
+    return layout_.effects[index].words.empty() && probe.values.empty() && !probe.test;
+  }
+
   void describe(std::string& table, std::uint32_t index, const PlannedProbe& probe) const {
     const ProbeEffect& effect = layout_.effects[index];
-    const bool is_signed = probe.test && probe.test->type == Scalar::signed_integer;
-    const bool is_identity = probe.test && probe.test->predicate.kind == Predicate::Kind::identity;
+    const bool lone = is_lone(index, probe);
+    if (lone) table.resize(table.size() + offsetof(CulpritLoneProbe, probe));
     const CulpritProbe head{.tag = culprit_probe_tag(function_.id, index),
                             .function = function_.id,
                             .index = index,
+                            .root_distance = static_cast<std::uint32_t>(table.size()),
+                            .frame_words = layout_.word_count,
                             .word_count = static_cast<std::uint16_t>(effect.words.size()),
                             .move_count = static_cast<std::uint16_t>(effect.moves.size()),
-                            .bias = is_signed ? 0 : std::uint64_t{1} << 63,
-                            .outcome_mask = static_cast<std::uint16_t>(is_identity ? 1 : 3),
-                            .value_count = static_cast<std::uint16_t>(probe.values.size()),
-                            .first_value = layout_.word_count};
+                            .value_count = probe.values.size()};
     append_bytes<CulpritProbe>(table, head);
+    if (lone) return;
     append_bytes<CulpritWord>(table, effect.words);
     append_bytes<CulpritMove>(table, effect.moves);
+    append_bytes<std::uint64_t>(table, effect.live);
     for (const SavedValue& saved : probe.values) table.push_back(static_cast<char>(saved.bytes));
     table.resize(alignTo(table.size(), 8));
   }
 
-  void make_frame(std::size_t value_count) {
-    constexpr unsigned most_words_cleared_inline = 8;
-    BasicBlock& entry = code_.getEntryBlock();
-    start_ = &*entry.getFirstNonPHIOrDbgOrAlloca();
-    frame_ = ConstantPointerNull::get(builder_.getPtrTy());
-    if (layout_.word_count + value_count == 0) return;
-    builder_.SetInsertPoint(entry.begin());
+  void make_frame(Value* root, std::size_t value_count) {
+    builder_.SetInsertPoint(code_.getEntryBlock().begin());
     builder_.SetCurrentDebugLocation({});
     frame_ = builder_.CreateAlloca(
-        ArrayType::get(builder_.getInt64Ty(), layout_.word_count + value_count));
-    builder_.SetInsertPoint(start_);
-    builder_.SetCurrentDebugLocation({});
-    if (layout_.word_count > most_words_cleared_inline) {
-      builder_.CreateMemSet(frame_, builder_.getInt8(0), layout_.word_count * 8, Align(8));
-      return;
-    }
-    for (unsigned word = 0; word < layout_.word_count; ++word) store(builder_.getInt64(0), word);
+        ArrayType::get(builder_.getInt64Ty(), 1 + layout_.word_count + value_count));
+    go_to(0);
+    store(root, 0);
   }
 
   void store(Value* value, unsigned word) {
@@ -157,42 +153,41 @@ class Inserter {
     return builder_.CreateOr(bit(CmpInst::FCMP_UEQ), builder_.CreateShl(bit(CmpInst::FCMP_UGT), 1));
   }
 
-  void insert_run(Value* description, const PlannedProbe& probe, std::size_t word_count) {
+  void insert_run(Value* description, const PlannedProbe& probe, bool lone) {
     for (const auto [slot, saved] : enumerate(probe.values)) {
       go_behind(saved.at);
-      store(saved.value, layout_.word_count + slot);
+      store(saved.value, 1 + layout_.word_count + slot);
     }
     if (probe.test || (probe.at != 0 && !isa<CallBase, ReturnInst>(body_.instructions[probe.at]))) {
       go_behind(probe.at);
     } else {
       go_to(probe.at);
     }
-    const std::string size =
-        word_count > culprit_most_unrolled_words ? "many" : std::to_string(word_count);
-    if (!probe.test) {
-      if (word_count == 0 && probe.values.empty()) {
-        call_runtime(builder_, "reach", {description});
-      } else {
-        call_runtime(builder_, "run_" + size, {description, frame_});
-      }
+    if (lone) {
+      call_runtime(builder_, "reach", {description});
+    } else if (!probe.test) {
+      call_runtime(builder_, "run", {description, frame_});
     } else if (const Test& test = *probe.test; !test.targets.empty()) {
-      insert_on_edges(cast<SwitchInst>(*body_.instructions[probe.at]), test, description, size);
+      insert_on_edges(cast<SwitchInst>(*body_.instructions[probe.at]), test, description);
+    } else if (test.right == nullptr) {
+      Value* truth = test.negated ? builder_.CreateNot(test.left) : test.left;
+      call_runtime(builder_, "test", {description, frame_, truth});
     } else if (!probe.compares()) {
-      call_runtime(builder_, "decide_" + size, {description, frame_, floating_outcome(test)});
+      call_runtime(builder_, "decide", {description, frame_, floating_outcome(test)});
     } else {
-      Value* left = widen(test.negated ? builder_.CreateNot(test.left) : test.left, test);
-      Value* right = test.right != nullptr ? widen(test.right, test) : builder_.getInt64(0);
-      call_runtime(builder_, "compare_" + size, {description, frame_, left, right});
+      const char* order = test.type == Scalar::signed_integer ? "order_signed" : "order_unsigned";
+      call_runtime(builder_, test.predicate.kind == Predicate::Kind::identity ? "identify" : order,
+                   {description, frame_, widen(test.left, test), widen(test.right, test)});
     }
   }
 
-  void insert_on_edges(SwitchInst& choice, const Test& test, Value* description, StringRef size) {
+  void insert_on_edges(SwitchInst& choice, const Test& test, Value* description) {
     SmallDenseMap<BasicBlock*, BasicBlock*> detours;
     for (const auto [outcome, target] : enumerate(test.targets)) {
-      BasicBlock* detour = detours[target] =
-          BasicBlock::Create(code_.getContext(), "", &code_, target);
+      BasicBlock* detour = BasicBlock::Create(code_.getContext(), "", &code_, target);
+      detours[target] = detour;
       builder_.SetInsertPoint(detour);
-      call_runtime(builder_, "decide_" + size, {description, frame_, builder_.getInt32(outcome)});
+      call_runtime(builder_, "decide", {description, frame_, builder_.getInt32(outcome)});
       builder_.CreateBr(target);
       target->replacePhiUsesWith(choice.getParent(), detour);
     }
@@ -201,13 +196,13 @@ class Inserter {
     }
   }
 
-  void insert_read(Value* description, unsigned at, bool tracked) {
+  void insert_read(Value* description, unsigned at, bool lone) {
     go_to(at);
     Value* address = cast<LoadInst>(body_.instructions[at])->getPointerOperand();
-    if (tracked) {
-      call_runtime(builder_, "read_into", {description, address, frame_});
-    } else {
+    if (lone) {
       call_runtime(builder_, "read", {description, address});
+    } else {
+      call_runtime(builder_, "read_into", {description, frame_, address});
     }
   }
 
@@ -245,6 +240,16 @@ class Inserter {
 };
 
 }  // namespace
+
+GlobalVariable* embed_bytes(Module& module, StringRef bytes, StringRef name) {
+  Constant* value = ConstantDataArray::getString(module.getContext(), bytes, false);
+  auto* variable =
+      new GlobalVariable(module, value->getType(), true, GlobalValue::PrivateLinkage, value, name);
+  GlobalValue::SanitizerMetadata unpadded;
+  unpadded.NoAddress = true;
+  variable->setSanitizerMetadata(unpadded);
+  return variable;
+}
 
 void insert_probes(llvm::Function& code, const Function& function, const Body& body,
                    const std::vector<PlannedProbe>& probes, const FrameLayout& layout) {

@@ -3,7 +3,16 @@
 
 #include "analysis/instrument/plugin/frame_layout.h"
 
+namespace llvm {
+class GlobalVariable;
+class Module;
+}  // namespace llvm
+
 namespace culprit::plugin {
+
+/// A private constant that sanitizers leave as it is.
+llvm::GlobalVariable* embed_bytes(llvm::Module& module, llvm::StringRef bytes,
+                                  llvm::StringRef name);
 
 /// A probe that is planned at place 0 goes at the function's entry, and needs no body.
 void insert_probes(llvm::Function& code, const Function& function, const Body& body,

@@ -20,7 +20,7 @@ struct PlannedProbe {
   llvm::SmallVector<SavedValue, 4> values;
 
   /// Whether the runtime works out the outcome, and so is given the two operands.
-  bool compares() const { return test && test->targets.empty() && test->type != Scalar::floating; }
+  bool compares() const { return test && test->right != nullptr && test->type != Scalar::floating; }
 };
 
 /// Adds the function's probes and its nodes' captures. Every call of the function fires a probe.

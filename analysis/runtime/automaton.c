@@ -1,0 +1,109 @@
+#include "analysis/runtime/automaton.h"
+
+#include <string.h>
+
+#include "analysis/runtime/table.h"
+
+enum { most_states_per_function = 4096, most_states = 1 << 18 };
+
+_Thread_local uint64_t thread_stamp = foreign_stamp;
+uint64_t* owners_last;
+struct CulpritState outside_automaton;
+
+static uint64_t* owners_stamp;
+static uint64_t state_count;
+/* Held while `owners_stamp` is written through, since it points into a thread that may end. */
+static bool stamp_lock;
+
+static void lock_stamp(void) {
+  while (__atomic_test_and_set(&stamp_lock, __ATOMIC_ACQUIRE)) {
+  }
+}
+
+static void unlock_stamp(void) { __atomic_clear(&stamp_lock, __ATOMIC_RELEASE); }
+
+static uint64_t new_stamp(void) {
+  static uint64_t stamps;
+  return __atomic_add_fetch(&stamps, 1, __ATOMIC_RELAXED) * UINT64_C(0x9e3779b97f4a7c15);
+}
+
+void automaton_offer(uint64_t* last) {
+  lock_stamp();
+  if (owners_stamp == NULL) {
+    owners_stamp = &thread_stamp;
+    owners_last = last;
+    thread_stamp = new_stamp();
+  }
+  unlock_stamp();
+}
+
+void automaton_release(void) {
+  if (thread_stamp == foreign_stamp) return;
+  lock_stamp();
+  owners_stamp = NULL;
+  thread_stamp = foreign_stamp;
+  unlock_stamp();
+}
+
+void automaton_after_fork(void) {
+  owners_stamp = NULL;
+  thread_stamp = foreign_stamp;
+  unlock_stamp();
+}
+
+void automaton_start_segment(void) {
+  lock_stamp();
+  if (owners_stamp != NULL) __atomic_store_n(owners_stamp, new_stamp(), __ATOMIC_RELAXED);
+  unlock_stamp();
+}
+
+static uint64_t* state_words(struct CulpritState* state) { return (uint64_t*)(state + 1); }
+
+struct CulpritState* automaton_leave(struct Frame* frame, const struct CulpritProbe* probe) {
+  struct CulpritState* state = frame->state;
+  if (state == &probe_root(probe)->state) {
+    memset(frame->words, 0, probe->frame_words * sizeof(uint64_t));
+  } else if (state != &outside_automaton) {
+    for (unsigned i = 0; i < probe->frame_words; ++i) frame->words[i] = state_words(state)[i];
+  }
+  frame->state = &outside_automaton;
+  return state;
+}
+
+/* States are kept in the owner's table, apart from observations by a bit of their tag. Bits that
+   nothing will read are dropped, or states would multiply with every branch taken earlier. */
+static struct CulpritState* find_state(const struct Frame* frame, const struct CulpritProbe* probe,
+                                       uint32_t outcome) {
+  const unsigned size = probe->frame_words;
+  uint64_t words[culprit_most_state_words];
+  for (unsigned i = 0; i < size; ++i) words[i] = frame->words[i] & probe_live_bits(probe)[i];
+  const size_t state_size = (sizeof(struct CulpritState) / sizeof(uint64_t)) + size;
+  if (!table_make_room(state_size)) return NULL;
+  const uint64_t tag = (probe->tag + outcome) ^ (UINT64_C(1) << 61);
+  struct Entry* entry = table_find(tag, words, size);
+  if (entry->tag == 0) {
+    struct CulpritRoot* root = probe_root(probe);
+    if (root->state_count >= most_states_per_function || state_count >= most_states) return NULL;
+    ++root->state_count;
+    ++state_count;
+    entry->words = state_words((struct CulpritState*)table_take_words(state_size));
+    memcpy(entry->words, words, size * sizeof(uint64_t));
+    table_claim(entry, tag, words, size);
+  }
+  return (struct CulpritState*)entry->words - 1;
+}
+
+void automaton_enter(struct Frame* frame, const struct CulpritProbe* probe,
+                     struct CulpritState* from, uint64_t choice, uint32_t outcome,
+                     uint64_t* count) {
+  if (from == &outside_automaton || thread_stamp == foreign_stamp || !has_automaton(probe)) return;
+  struct CulpritState* next = find_state(frame, probe, outcome);
+  if (next == NULL) return;
+  struct CulpritTransition* transition = transition_for(from, choice);
+  transition->check = 0;
+  __atomic_signal_fence(__ATOMIC_SEQ_CST);
+  transition->count = count;
+  transition->next = next;
+  __atomic_store_n(&transition->check, check_for(probe, choice), __ATOMIC_RELEASE);
+  frame->state = next;
+}
