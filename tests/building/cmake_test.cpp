@@ -155,6 +155,18 @@ TEST(CMake, AnInstalledGoogleTestStandsInForAFailedDownload) {
   EXPECT_THAT(built.notes, AllOf(HasSubstr("googletest"), HasSubstr("installed copy")));
 }
 
+TEST(CMake, DoesNotWaitForADownloadThatKeepsFailing) {
+  const Scratch scratch(Files{{"CMakeLists.txt", R"cmake(
+    cmake_minimum_required(VERSION 3.20)
+    project(Fetching NONE)
+    include(FetchContent)
+    FetchContent_Declare(Extra DOWNLOAD_COMMAND echo "-- Retry after 5 seconds" COMMAND sleep 1000
+                         USES_TERMINAL_DOWNLOAD ON)
+    FetchContent_MakeAvailable(Extra))cmake"}});
+  EXPECT_THAT(build_error(scratch),
+              AllOf(HasSubstr("Could not download extra"), HasSubstr("network")));
+}
+
 TEST(CMake, ReusesWhatTheUsersBuildHasDownloaded) {
   const Scratch scratch(
       with_clamp({{"CMakeLists.txt", cmake_start + R"(

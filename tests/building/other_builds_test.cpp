@@ -33,6 +33,14 @@ TEST(Make, AnInvolvedRecipeRunsWholeAndNotDuringTheBuild) {
   EXPECT_THAT(build_error(scratch), HasSubstr("clamp.c:1:14: error: expected expression"));
 }
 
+TEST(Make, FindsTestsThatOtherTargetsRun) {
+  const Scratch scratch(with_clamp(
+      {{"Makefile", make_unit + "test: test_above\ntest_above: unit\n\t./unit 12 9\n"}}));
+  EXPECT_EQ(build(scratch).status_of("unit 12 9"), 1);
+  scratch.write("Makefile", "all:\n\t$(CC) -o tests *.c\n\t./tests 12 9\n");
+  EXPECT_EQ(build(scratch).status_of("tests 12 9"), 1);
+}
+
 TEST(Make, RebuildsWhatTheMakefileDoesNotKnowToBeStale) {
   const Scratch scratch(
       Files{{"value.h", "#define VALUE 3"},

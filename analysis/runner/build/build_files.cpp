@@ -136,10 +136,19 @@ std::string read_makefiles(const fs::path& folder) {
 
 std::string find_test_target(std::string_view makefile) {
   std::set<std::string> targets;
+  std::string last_target;
+  std::string runs_tests;  // Where `all` or `run` does, for want of a target of their own.
   for (const std::string& line : split(makefile, "\n")) {
+    if (is_any(last_target, {"all", "run"}) && line[0] == '\t' &&
+        trim(line, "\t @").starts_with("./") && has_any(lower(line), {"test"})) {
+      runs_tests = last_target;
+    }
     const std::size_t colon = line.find_first_of(":=");
     if (line[0] == '\t' || colon == line.npos || has_any(line.substr(colon, 3), {"="})) continue;
-    for (std::string& target : split(line.substr(0, colon), " \t")) targets.insert(target);
+    for (const std::string& target : split(line.substr(0, colon), " \t")) {
+      targets.insert(target);
+      last_target = target;
+    }
   }
   // Some keep `check` for linters, so `test` goes first unless it is a program.
   const bool test_is_program =
@@ -150,7 +159,7 @@ std::string find_test_target(std::string_view makefile) {
     if (name.starts_with("run") && has_any(makefile, {"./" + std::string(name)})) continue;
     if (targets.contains(target) && !(name == "test" && test_is_program)) return target;
   }
-  return {};
+  return runs_tests;
 }
 
 CMakeCache read_cmake_cache(const fs::path& build_folder) {

@@ -59,6 +59,15 @@ std::vector<fs::path> content_of(const fs::path& folder) {
   return {fs::directory_iterator(folder, none), {}};
 }
 
+/// The name of the last dependency that FetchContent turned to.
+std::string last_download(std::string_view output) {
+  constexpr std::string_view announcement = "-- Populating ";
+  const std::size_t at = output.rfind(announcement);
+  if (at == output.npos) return "a file";
+  output.remove_prefix(at + announcement.size());
+  return lower(output.substr(0, output.find('\n')));
+}
+
 ProcessResult attempt(const Workspace& workspace, Command cmake) {
   for (const char* kind : {"installed", "borrowed"}) {
     for (const fs::path& folder : content_of(dependencies(workspace, kind))) {
@@ -69,7 +78,16 @@ ProcessResult attempt(const Workspace& workspace, Command cmake) {
       }
     }
   }
-  return workspace.attempt(configuring, cmake);
+  // CMake would go on retrying a download for more than twenty minutes.
+  cmake.arguments.emplace_back("-DFETCHCONTENT_QUIET=OFF");
+  ProcessResult result = workspace.attempt(configuring, cmake, [](std::string_view output) {
+    return has_any(output, {"-- Retry after"});
+  });
+  if (result.end == ProcessResult::End::timed_out) {
+    result.output +=
+        fmt::format("\nCMake Error: Could not download {}\n", last_download(result.output));
+  }
+  return result;
 }
 
 }  // namespace
@@ -94,8 +112,11 @@ ProcessResult configure_offline_if_need_be(const Workspace& workspace, const Com
   if (first.succeeded()) return first;
   for (const StandIn& stand_in : stand_ins) {
     const fs::path folder = dependencies(workspace, "installed") / stand_in.name;
-    const std::string failed = fmt::format("step for {} failed", stand_in.name);
-    if (!has_any(first.output, {failed}) || fs::exists(folder)) continue;
+    if (!has_any(first.output, {fmt::format("step for {} failed", stand_in.name),
+                                fmt::format("Could not download {}\n", stand_in.name)}) ||
+        fs::exists(folder)) {
+      continue;
+    }
     write_file(folder / "CMakeLists.txt",
                std::string("set(CMAKE_FIND_PACKAGE_TARGETS_GLOBAL ON)") + stand_in.script);
     ProcessResult second = configure_offline_if_need_be(workspace, cmake);

@@ -86,7 +86,15 @@ Command holding(const Workspace& workspace, const std::set<std::string>& actions
   return command;
 }
 
-/// The targets whose recipes may run tests. Make's database marks the phony ones.
+/// Whether a line of a recipe starts one of the project's programs, and not to make the target.
+bool starts_a_program(std::string_view line) {
+  if (!line.starts_with('\t')) return false;
+  line = trim(line, "\t @-");
+  return line.starts_with("./") &&
+         !has_any(line.substr(std::min(line.find(' '), line.size())), {"$@"});
+}
+
+/// The targets whose recipes may run tests, from make's database.
 std::set<std::string> test_actions(const Workspace& workspace) {
   if (is_automake(workspace)) return {std::string(automake_test_target), "check-local"};
   std::set<std::string> actions = {"test", "check", "tests", "run"};
@@ -97,9 +105,10 @@ std::set<std::string> test_actions(const Workspace& workspace) {
   std::string target;
   for (const std::string& line : split(workspace.attempt(building, dry_run).output, "\n")) {
     if (!starts_with_any(line, {"#", "\t"})) target = line.substr(0, line.find(':'));
-    if (!line.starts_with("#  Phony target") || has_any(target, {" ", "$", "="})) continue;
+    const bool is_action = line.starts_with("#  Phony target") || starts_a_program(line);
+    if (!is_action || has_any(target, {" ", "$", "=", "."})) continue;
     for (const std::string& word : words_of(target)) {
-      if (names_tests(word) || is_any(word, {"check", "run"})) actions.insert(target);
+      if (has_any(word, {"test"}) || is_any(word, {"check", "run"})) actions.insert(target);
     }
   }
   return actions;
@@ -206,7 +215,8 @@ std::vector<TestCommand> list_tests(const Workspace& workspace) {
   // Make stops at the first failure, so where it is safe each line becomes a test of its own.
   for (const HeldLine& line : lines) {
     std::optional<TestCommand> test = as_test(workspace, line, binaries);
-    if (!test) {
+    // A line that comes twice may be meant for two builds of its program.
+    if (!test || std::ranges::count(tests, test->name, &TestCommand::name) > 0) {
       workspace.monitor.note(
           fmt::format("The tests run as `make {}`.", workspace.plan.test_target));
       return {whole_target(workspace, workspace.plan.test_target, workspace.source())};

@@ -125,7 +125,8 @@ Command Workspace::with_compilers(Command command) const {
   return command;
 }
 
-ProcessResult Workspace::attempt(const std::string& stage, const Command& command) const {
+ProcessResult Workspace::attempt(const std::string& stage, const Command& command,
+                                 const std::function<bool(std::string_view)>& hopeless) const {
   Command step = with_compilers(command);
   step.environment.insert({{"CCACHE_DISABLE", "1"},
                            {"NINJA_STATUS", "[%f/%t] "},
@@ -135,13 +136,21 @@ ProcessResult Workspace::attempt(const std::string& stage, const Command& comman
   step.unset.insert(step.unset.end(), {"CULPRIT_TRACES", "CLICOLOR_FORCE", "GIT_DIR",
                                        "GIT_INDEX_FILE", "GIT_WORK_TREE"});
   monitor.progress({.stage = stage});
+  std::string so_far;
   const auto show = [&](std::string_view bytes) {
+    if (hopeless) so_far += bytes;
     bytes = trim(bytes);
     const Progress progress = progress_of(stage, bytes.substr(bytes.rfind('\n') + 1));
     if (progress.total > 0) monitor.progress(progress);
   };
-  ProcessResult result = run_process(
-      step, {.stop = monitor.stop, .on_output = show, .output_limit = std::size_t{64} << 20});
+  ProcessOptions options = {
+      .stop = monitor.stop, .on_output = show, .output_limit = std::size_t{64} << 20};
+  if (hopeless) {
+    constexpr std::chrono::milliseconds interval{200};
+    options.timeout = interval;
+    options.more_time = [&] { return hopeless(so_far) ? std::chrono::milliseconds{} : interval; };
+  }
+  ProcessResult result = run_process(step, options);
   std::ofstream(log_of(project), std::ios::app) << "$ " << to_shell(command) << "\n"
                                                 << result.output;
   return result;

@@ -42,8 +42,10 @@ class Workspace {
 
   /// Adds what has a command compile with the wrappers.
   Command with_compilers(Command command) const;
-  /// Runs a step, shows its progress and logs its output.
-  ProcessResult attempt(const std::string& stage, const Command& command) const;
+  /// Runs a step, shows its progress and logs its output. Ends it early if `hopeless`, which sees
+  /// the output so far, says so.
+  ProcessResult attempt(const std::string& stage, const Command& command,
+                        const std::function<bool(std::string_view)>& hopeless = {}) const;
   /// The same, but throws the step's own error.
   ProcessResult run(const std::string& stage, const Command& command) const;
   [[noreturn]] void fail(const std::string& stage, const ProcessResult& result) const;
