@@ -27,20 +27,6 @@ std::map<std::string, Cases> cases_by_command(const Snapshot& snapshot) {
   return cases;
 }
 
-/// The cases that share state, if some of them are `chosen` and others are not.
-Names entangled_across(const Cases& cases, const Names& chosen, const Program& program,
-                       const Catalog& catalog, std::optional<SharedState>& shared) {
-  const auto is_chosen = [&](const std::string& name) { return chosen.contains(name); };
-  const auto is_divided = [&](auto&& names) {
-    return std::ranges::any_of(names, is_chosen) && !std::ranges::all_of(names, is_chosen);
-  };
-  const auto name_of = [](const TestResult* result) { return result->test.name; };
-  if (!is_divided(cases | std::views::transform(name_of))) return {};
-  if (!shared) shared.emplace(program, catalog);
-  Names entangled = shared->entangled(cases);
-  return is_divided(entangled) ? entangled : Names();
-}
-
 /// Checks earlier results against a new build.
 class Judge {
  public:
@@ -223,7 +209,7 @@ void reuse_results(Snapshot& before, Snapshot& after, const std::vector<TestComm
 
   const Judge judge(before, after, changes, catalog);
   std::map<std::string, Cases> cases_of = cases_by_command(before);
-  std::optional<SharedState> shared;
+  SharedState shared(before.program, catalog);
   for (const TestCommand& command : commands) {
     CommandRecord& record = after.manifest.commands[command.name];
     const CommandRecord& old = before.manifest.commands[command.name];
@@ -233,12 +219,15 @@ void reuse_results(Snapshot& before, Snapshot& after, const std::vector<TestComm
       continue;
     }
     Names holding;
+    Names affected;
     for (const TestResult* result : cases) {
       monitor.throw_if_cancelled();
-      if (judge.holds(*result)) holding.insert(result->test.name);
+      (judge.holds(*result) ? holding : affected).insert(result->test.name);
     }
-    for (const auto& name : entangled_across(cases, holding, before.program, catalog, shared)) {
-      holding.erase(name);
+    if (!holding.empty() && !affected.empty()) {
+      for (const auto& name : connected(affected, shared.groups(cases, old.outside_cases))) {
+        holding.erase(name);
+      }
     }
     if (holding.empty()) continue;
     record = old;
@@ -295,11 +284,20 @@ std::set<std::string> add_run(Snapshot& snapshot, TestRun run, const TestOptions
 
 bool drop_entangled(Snapshot& snapshot, const Names& fresh, const Catalog& catalog) {
   bool dropped = false;
-  std::optional<SharedState> shared;
+  SharedState shared(snapshot.program, catalog);
   for (const auto& [command, cases] : cases_by_command(snapshot)) {
-    for (const auto& name : entangled_across(cases, fresh, snapshot.program, catalog, shared)) {
+    Names ran;
+    for (const TestResult* result : cases) {
+      if (fresh.contains(result->test.name)) ran.insert(result->test.name);
+    }
+    if (ran.empty() || ran.size() == cases.size()) continue;
+    CommandRecord& record = snapshot.manifest.commands[command];
+    const std::vector<Names> groups = shared.groups(cases, record.outside_cases);
+    Names reused = connected(ran, groups);
+    std::erase_if(reused, [&](const std::string& name) { return ran.contains(name); });
+    for (const std::string& name : connected(reused, groups)) {
       snapshot.tests.erase(name);
-      snapshot.manifest.commands[command].complete = false;
+      record.complete = false;
       dropped = true;
     }
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 #include <map>
+#include <ranges>
 #include <string_view>
 
 namespace culprit {
@@ -31,14 +32,14 @@ bool is_global(const Function& function, std::string_view name) {
 
 }  // namespace
 
-SharedState::SharedState(const Program& program, const Catalog& catalog)
-    : accesses_(catalog.size()) {
+void SharedState::find_accesses() {
+  accesses_.resize(catalog_.size());
   std::map<std::string_view, std::uint32_t> numbers;
   std::set<std::uint32_t> written;
   std::set<std::uint32_t> inherited;
   for (ObservationId id = 0; id < accesses_.size(); ++id) {
-    const Observation& observation = catalog[id];
-    const Function* function = program.find(observation.function);
+    const Observation& observation = catalog_[id];
+    const Function* function = program_.find(observation.function);
     if (function == nullptr || observation.probe >= function->probes.size()) continue;
     const Probe& probe = function->probes[observation.probe];
     const bool writes = probe.kind == Probe::Kind::write;
@@ -53,27 +54,52 @@ SharedState::SharedState(const Program& program, const Catalog& catalog)
   }
 }
 
-std::set<std::string> SharedState::entangled(const std::vector<const TestResult*>& cases) const {
+std::vector<CaseNames> SharedState::groups(const std::vector<const TestResult*>& cases,
+                                           const std::vector<FunctionId>& outside_cases) {
+  if (accesses_.empty()) find_accesses();
   if (!possible_) return {};
-  struct Users {
-    std::set<std::string_view> writers;
-    std::set<std::string_view> heirs;
-  };
-  std::map<std::uint32_t, Users> variables;
+  std::map<std::uint32_t, CaseNames> heirs;
+  std::map<ObservationId, std::map<std::string_view, std::uint64_t>> writes;
+  std::size_t traced = 0;
   for (const TestResult* result : cases) {
     if (!result->trace) continue;
+    ++traced;
     for (const Visit& visit : unpack(*result->trace, accesses_.size()).visits) {
-      const auto [variable, writes] = accesses_[visit.observation];
-      if (variable == 0) continue;
-      (writes ? variables[variable].writers : variables[variable].heirs).insert(result->test.name);
+      const Access access = accesses_[visit.observation];
+      if (access.writes) {
+        writes[visit.observation][result->test.name] += visit.count;
+      } else if (access.variable != 0) {
+        heirs[access.variable].insert(result->test.name);
+      }
     }
   }
-  std::set<std::string> names;
-  for (auto& [variable, users] : variables) {
-    if (users.writers.empty() || users.heirs.empty()) continue;
-    users.writers.merge(users.heirs);
-    if (users.writers.size() == 1) continue;
-    for (const std::string_view name : users.writers) names.emplace(name);
+
+  std::map<std::uint32_t, CaseNames> writers;
+  for (const auto& [observation, counts] : writes) {
+    const bool in_set_up =
+        counts.size() == traced &&
+        std::ranges::binary_search(outside_cases, catalog_[observation].function);
+    const std::uint64_t by_set_up = in_set_up ? std::ranges::min(counts | std::views::values) : 0;
+    for (const auto& [name, count] : counts) {
+      if (count > by_set_up) writers[accesses_[observation].variable].emplace(name);
+    }
+  }
+  std::vector<CaseNames> groups;
+  for (auto& [variable, names] : writers) {
+    if (heirs.contains(variable)) groups.emplace_back(std::move(names)).merge(heirs[variable]);
+  }
+  return groups;
+}
+
+CaseNames connected(CaseNames names, std::vector<CaseNames> groups) {
+  const auto is_reached = [&](const CaseNames& group) {
+    return std::ranges::any_of(group,
+                               [&](const std::string& name) { return names.contains(name); });
+  };
+  for (auto next = groups.end();
+       (next = std::ranges::find_if(groups, is_reached)) != groups.end();) {
+    names.merge(*next);
+    groups.erase(next);
   }
   return names;
 }

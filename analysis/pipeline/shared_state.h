@@ -12,13 +12,18 @@
 
 namespace culprit {
 
+using CaseNames = std::set<std::string>;
+
 class SharedState {
  public:
-  SharedState(const Program& program, const Catalog& catalog);
+  /// Looks at neither until it must.
+  SharedState(const Program& program, const Catalog& catalog)
+      : program_(program), catalog_(catalog) {}
 
-  /// The names of the cases that write a global which another finds already written, and of those
-  /// others. Globals are matched by name.
-  std::set<std::string> entangled(const std::vector<const TestResult*>& cases) const;
+  /// For each global that one case writes and another finds already written, those cases. Globals
+  /// are matched by name. What set-up writes is in every trace, and does not count.
+  std::vector<CaseNames> groups(const std::vector<const TestResult*>& cases,
+                                const std::vector<FunctionId>& outside_cases);
 
  private:
   struct Access {
@@ -26,8 +31,15 @@ class SharedState {
     bool writes = false;
   };
 
+  void find_accesses();
+
+  const Program& program_;
+  const Catalog& catalog_;
   std::vector<Access> accesses_;  ///< By observation.
   bool possible_ = false;
 };
+
+/// The names, and all that the groups connect with them.
+CaseNames connected(CaseNames names, std::vector<CaseNames> groups);
 
 }  // namespace culprit
