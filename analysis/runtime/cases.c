@@ -65,6 +65,17 @@ CULPRIT_EXPORT void __culprit_suite_end(void) {
   __culprit_mark(culprit_mark_suite_end, NULL, NULL, 0, NULL);
 }
 
+CULPRIT_EXPORT void __culprit_advance(void) {
+  /* A quick loop writes less and less often, since all threads share the board. */
+  static _Thread_local uint32_t turns;
+  static _Thread_local uint32_t step;
+  struct CulpritBoard* board = plan_board();
+  if (board == NULL) return;
+  if (step != board->steps) turns = 0;
+  step = board->steps;
+  if (++turns < 4096 || turns % 256 == 0) __atomic_fetch_add(&board->advances, 1, __ATOMIC_RELAXED);
+}
+
 /* Harnesses without a listener. */
 
 CULPRIT_EXPORT const char* __culprit_site_file;

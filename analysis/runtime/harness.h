@@ -1,4 +1,5 @@
-/* What the plugin calls in the code of a harness that has no listener. */
+/* What the plugin calls in test code. All but __culprit_advance is for harnesses
+   without a listener. */
 #ifndef CULPRIT_RUNTIME_HARNESS_H
 #define CULPRIT_RUNTIME_HARNESS_H
 
@@ -27,6 +28,9 @@ struct CulpritRoutine {
 /* The line of a test that made the latest call. */
 extern const char* __culprit_site_file;
 extern uint32_t __culprit_site_line;
+
+/* A test's own loop has counted one further, so the test is slow and not stuck. */
+void __culprit_advance(void);
 
 /* If this returns true, the function returns at once. */
 int __culprit_enter(struct CulpritRoutine* routine);

@@ -72,6 +72,7 @@ std::optional<std::string> reason_to_fail(const TestCommand& command, const Atte
 }  // namespace
 
 std::string describe_hang(const Hang& hang) {
+  if (hang.ran_out_of_memory) return "Stopped when it had taken half of the machine's memory.";
   return fmt::format("Still running after {:.0f} s. If it is only slow, raise --timeout.",
                      hang.seconds);
 }

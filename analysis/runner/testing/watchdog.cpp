@@ -1,6 +1,7 @@
 #include "analysis/runner/testing/watchdog.h"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
@@ -39,6 +40,15 @@ bool is_computing(int pid) {
   return false;
 }
 
+/// An endless loop that allocates would otherwise bring the machine down before its time is up.
+bool has_half_the_memory(int pid) {
+  long pages = 0;
+  long resident = 0;
+  long shared = 0;
+  std::ifstream(fmt::format("/proc/{}/statm", pid)) >> pages >> resident >> shared;
+  return resident - shared > sysconf(_SC_PHYS_PAGES) / 2;
+}
+
 }  // namespace
 
 Watchdog::Watchdog(fs::path board, fs::path logs, fs::path output, std::optional<TimeLimit> limit)
@@ -65,14 +75,15 @@ bool Watchdog::allows_more() {
   if (is_computing(now.pid)) stretch_.computing += passed;
   if (stretch_.elapsed - stretch_.looked_at > limit_->seconds / 16) {
     stretch_.looked_at = stretch_.elapsed;
-    const std::uint64_t progress = measure_progress(now.pid);
+    const std::uint64_t progress = measure_progress(now.pid) + now.advances;
     if (std::exchange(stretch_.progress, progress) != progress) {
       stretch_.progressed_at = stretch_.elapsed;
     }
   }
-  if (!is_overdue()) return true;
+  const bool is_too_large = has_half_the_memory(now.pid);
+  if (!is_overdue() && !is_too_large) return true;
   const bool ended_one = !stretch_.follows_hang && end_process(now.pid);
-  hangs_.push_back({ended_one ? static_cast<std::uint32_t>(now.pid) : 0, stretch_.elapsed});
+  hangs_.push_back({ended_one ? static_cast<std::uint32_t>(now.pid) : 0, stretch_.elapsed, is_too_large});
   stretch_ = {.follows_hang = true};
   return ended_one;
 }

@@ -20,6 +20,7 @@ struct TimeLimit {
 struct Hang {
   std::uint32_t pid = 0;  ///< The process that was ended, or 0 for the whole command.
   double seconds = 0;
+  bool ran_out_of_memory = false;
 };
 
 class Watchdog {

@@ -83,6 +83,18 @@ bool is_standard_or_ours(const llvm::Function& callee) {
          name.starts_with("_ZNSt") || name.starts_with("_ZNKSt") || name.starts_with("_ZSt");
 }
 
+/// A loop such as `for (i = 0; i < n; ++i)`, whose end does not hang on what a call returns.
+bool heads_counting_loop(const llvm::BasicBlock& block) {
+  const auto* branch = llvm::dyn_cast<llvm::BranchInst>(block.getTerminator());
+  if (branch == nullptr || !branch->isConditional()) return false;
+  const auto* condition = llvm::dyn_cast<llvm::ICmpInst>(branch->getCondition());
+  return condition != nullptr && condition->isRelational() &&
+         llvm::none_of(block, llvm::IsaPred<llvm::CallBase>) &&
+         llvm::any_of(llvm::predecessors(&block), [&](const llvm::BasicBlock* before) {
+           return before->getNumber() > block.getNumber();
+         });
+}
+
 class Marker {
  public:
   Marker(llvm::Function& function, Role role)
@@ -92,7 +104,15 @@ class Marker {
         is_test_code_(role == Role::test),
         builder_(function.getContext()) {}
 
-  void run() {
+  void mark_counting_loops() {
+    for (llvm::BasicBlock& block : function_) {
+      if (!heads_counting_loop(block)) continue;
+      move_to(block.getFirstInsertionPt());
+      call("__culprit_advance", builder_.getVoidTy(), {});
+    }
+  }
+
+  void mark_cases() {
     for (llvm::Instruction& instruction : llvm::instructions(function_)) look_at(instruction);
     const std::string name = simple_name(function_);
     const RoutineGuess guess = is_test_code_ ? guess_routine(function_) : RoutineGuess{name};
@@ -176,10 +196,14 @@ class Marker {
   void store_site(const llvm::Instruction& at) {
     const llvm::DILocation* place = at.getDebugLoc().get();
     if (place == nullptr || place->getLine() == 0) return;
-    builder_.CreateStore(path_of(*place->getFile()),
-                         module_.getOrInsertGlobal("__culprit_site_file", builder_.getPtrTy()));
-    builder_.CreateStore(builder_.getInt32(place->getLine()),
-                         module_.getOrInsertGlobal("__culprit_site_line", builder_.getInt32Ty()));
+    store("__culprit_site_file", path_of(*place->getFile()));
+    store("__culprit_site_line", builder_.getInt32(place->getLine()));
+  }
+
+  /// Threads may race here, which a sanitizer must not report as the user's doing.
+  void store(llvm::StringRef variable, llvm::Value* value) {
+    builder_.CreateStore(value, module_.getOrInsertGlobal(variable, value->getType()))
+        ->setNoSanitizeMetadata();
   }
 
   void note_site(llvm::Instruction& call) {
@@ -294,8 +318,12 @@ class Marker {
 }  // namespace
 
 void mark_harness(llvm::Function& function, const clang::FunctionDecl* /*declaration*/, Role role) {
+  if (function.getSubprogram() == nullptr) return;
+  function.renumberBlocks();
+  Marker marker(function, role);
+  if (role == Role::test) marker.mark_counting_loops();
   const bool has_listener = function.getParent()->getFunction("__culprit_adopt") != nullptr;
-  if (!has_listener && function.getSubprogram() != nullptr) Marker(function, role).run();
+  if (!has_listener) marker.mark_cases();
 }
 
 }  // namespace culprit::plugin
