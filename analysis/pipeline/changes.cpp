@@ -155,11 +155,12 @@ BuildChanges find_changes(const Snapshot& before, const Snapshot& after) {
     } else if (now->second.units != old.units) {
       const BinaryChange& change = changes.binaries[path] =
           compare(before.program, old.units, after.program, now->second.units);
+      if (!change.unwatched) continue;
+      const std::string cause =
+          "data, start-up code or untraced code changed in " + fs::path(path).filename().string();
       // A test may use a library's data, or run a program, and yet fire none of its probes.
-      if (change.unwatched && (is_shared_library(path) || !ran.contains(path))) {
-        changes.everything =
-            "data or untraced code changed in " + fs::path(path).filename().string();
-      }
+      (is_shared_library(path) || !ran.contains(path) ? changes.everything
+                                                      : changes.whole_program) = cause;
     }
   }
   return changes;

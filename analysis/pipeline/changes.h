@@ -23,6 +23,8 @@ struct BinaryChange {
 struct BuildChanges {
   /// Why no earlier result holds, if that is so: "data/words.txt changed".
   std::optional<std::string> everything;
+  /// Likewise, for all the results of some program.
+  std::optional<std::string> whole_program;
   /// The user's files that were edited, added or removed.
   std::set<std::string> files;
   std::map<std::string, BinaryChange> binaries;

@@ -207,6 +207,8 @@ void reuse_results(Snapshot& before, Snapshot& after, const std::vector<TestComm
   if (changes.everything)
     return monitor.note("Running every test, since " + *changes.everything + ".");
 
+  if (changes.whole_program)
+    monitor.note("Running a whole program's tests, since " + *changes.whole_program + ".");
   const Judge judge(before, after, changes, catalog);
   std::map<std::string, Cases> cases_of = cases_by_command(before);
   SharedState shared(before.program, catalog);

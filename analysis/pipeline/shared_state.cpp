@@ -18,23 +18,31 @@ std::string_view first_identifier(std::string_view text) {
   return {begin, std::find_if_not(begin, text.end(), is_letter)};
 }
 
-bool is_global(const Function& function, std::string_view name) {
+/// The function is 0 unless it declares the variable, which may then be one of its statics.
+using GlobalName = std::pair<FunctionId, std::string_view>;
+
+std::optional<GlobalName> global_in(const Function& function, const Probe& probe) {
+  const std::string_view name = first_identifier(probe.name);
   const auto is_own = [&](const Variable& variable) {
     return variable.kind != Variable::Kind::memory && variable.name == name;
   };
-  // A member is named by a MemberExpr, even where `this` is implied.
-  const auto refers = [&](const Syntax& syntax) {
-    return syntax.terminal == name && syntax.kind == "DeclRefExpr";
+  const auto has = [&](std::string_view kind) {
+    return std::ranges::any_of(function.syntax, [&](const Syntax& syntax) {
+      return syntax.terminal == name && syntax.kind == kind;
+    });
   };
-  return std::ranges::none_of(function.variables, is_own) &&
-         std::ranges::any_of(function.syntax, refers);
+  // A member is named by a MemberExpr, even where `this` is implied.
+  if (name.empty() || std::ranges::any_of(function.variables, is_own) || !has("DeclRefExpr")) {
+    return std::nullopt;
+  }
+  return GlobalName(has("VarDecl") ? function.id : 0, name);
 }
 
 }  // namespace
 
 void SharedState::find_accesses() {
   accesses_.resize(catalog_.size());
-  std::map<std::string_view, std::uint32_t> numbers;
+  std::map<GlobalName, std::uint32_t> numbers;
   std::set<std::uint32_t> written;
   std::set<std::uint32_t> inherited;
   for (ObservationId id = 0; id < accesses_.size(); ++id) {
@@ -45,9 +53,9 @@ void SharedState::find_accesses() {
     const bool writes = probe.kind == Probe::Kind::write;
     // Writers are forgotten when a case begins, so a value from an earlier case has none.
     const bool inherits = probe.kind == Probe::Kind::read && observation.key.empty();
-    const std::string_view name = first_identifier(probe.name);
-    if (!(writes || inherits) || !is_global(*function, name)) continue;
-    const std::uint32_t variable = numbers.try_emplace(name, numbers.size() + 1).first->second;
+    const auto name = writes || inherits ? global_in(*function, probe) : std::nullopt;
+    if (!name) continue;
+    const std::uint32_t variable = numbers.try_emplace(*name, numbers.size() + 1).first->second;
     accesses_[id] = {variable, writes};
     (writes ? written : inherited).insert(variable);
     possible_ |= written.contains(variable) && inherited.contains(variable);
