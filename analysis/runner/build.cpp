@@ -89,7 +89,7 @@ Build build_in(Workspace& workspace) {
   const Config& config = workspace.config;
   std::vector<TestCommand> tests = build_and_discover(workspace);
   workspace.copy.accept_build();
-  if (!config.tests.empty() && !config.discover) tests.clear();
+  if (config.replaces_tests()) tests.clear();
   if (tests.empty() && config.tests.empty() && workspace.plan.test_script) {
     tests.push_back(script_test(workspace));
   }

@@ -98,7 +98,7 @@ class Doctor {
       line(fmt::format("{}: `{}`{}", test.origin, trim(test.command),
                        test.inputs.empty() ? "" : " for each of " + test.inputs));
     }
-    if (config.tests.empty() || config.discover) line(discovery(plan));
+    if (!config.replaces_tests()) line(discovery(plan));
     if (!config.set_aside.empty())
       line(fmt::format("Set aside: {}", fmt::join(config.set_aside, ", ")));
   }

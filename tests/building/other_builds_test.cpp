@@ -41,6 +41,21 @@ TEST(Make, FindsTestsThatOtherTargetsRun) {
   EXPECT_EQ(build(scratch).status_of("tests 12 9"), 1);
 }
 
+TEST(Make, ATestThatMakesAFileFailsAsATestAndNotAsTheBuild) {
+  const Scratch scratch(with_clamp(
+      {{"Makefile", make_unit + "check: above.ok\n%.ok: unit\n\t./unit 12 9\n\ttouch $@\n"}}));
+  EXPECT_EQ(build(scratch).status_of("make check"), 2);
+  scratch.replace("clamp.c", "lo;  /*", "hi;  /*");
+  EXPECT_THAT(run_process(build(scratch).test("make check").command).output,
+              HasSubstr("./unit 12 9"));
+}
+
+TEST(Make, TheStateMayBeInAFolderWithSpaces) {
+  const Scratch scratch(
+      with_clamp({{"Makefile", make_unit + "check: unit\n\t./unit 12 9\n\t./unit 4 4\n"}}));
+  expect_fault_found(scratch, "clamp.c", "CULPRIT_STATE=\"$CULPRIT_STATE/my cache\" culprit run");
+}
+
 TEST(Make, RebuildsWhatTheMakefileDoesNotKnowToBeStale) {
   const Scratch scratch(
       Files{{"value.h", "#define VALUE 3"},

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "analysis/runner/build/build_systems.h"
+#include "analysis/runner/build/make.h"
 #include "analysis/runner/build/shell_line.h"
 #include "analysis/runner/build/state_file.h"
 #include "analysis/support/hash.h"

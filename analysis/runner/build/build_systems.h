@@ -12,9 +12,6 @@ std::vector<TestCommand> build_with_meson(Workspace& workspace);
 /// For Autotools too.
 std::vector<TestCommand> build_with_make(Workspace& workspace);
 
-/// The TESTS of the Automake makefile in a folder, after building those that need it.
-std::vector<TestCommand> automake_tests(const Workspace& workspace, const fs::path& folder);
-
 /// The tests that culprit.toml lists.
 std::vector<TestCommand> configured_tests(const Workspace& workspace);
 

@@ -122,7 +122,7 @@ Words test_switches(const Workspace& workspace) {
 }
 
 void switch_tests_on(const Workspace& workspace, Words& notes) {
-  if (!workspace.config.tests.empty() && !workspace.config.discover) return;
+  if (workspace.config.replaces_tests()) return;
   if (!declared_tests(workspace.build_folder()).empty()) return;
   const Words options = test_switches(workspace);
   if (options.empty()) return;
@@ -170,8 +170,9 @@ void configure_cmake(Workspace& workspace) {
     for (std::size_t i = 0; i + 1 < configured->environment.size(); i += 2) {
       workspace.environment[configured->environment[i]] = configured->environment[i + 1];
     }
-    // The build files may list sources by a glob.
-    if (!changes.added.empty() || !changes.removed.empty()) {
+    // The build files may list sources by a glob, or copy test data while configuring.
+    if (!changes.added.empty() || !changes.removed.empty() ||
+        !std::ranges::all_of(changes.edited, is_c_or_cpp)) {
       workspace.run(configuring, reconfigure(workspace));
     }
   } else {

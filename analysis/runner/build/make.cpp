@@ -1,4 +1,5 @@
-// Builds with Make, after a configure script if there is one.
+#include "analysis/runner/build/make.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -7,20 +8,13 @@
 #include "analysis/runner/build/build_files.h"
 #include "analysis/runner/build/build_systems.h"
 #include "analysis/runner/build/recipe.h"
-#include "analysis/runner/build/shell_line.h"
 #include "analysis/runner/build/state_file.h"
-#include "analysis/runner/build/targets.h"
 #include "analysis/support/words.h"
 
 namespace culprit {
 namespace {
 
 using Words = std::vector<std::string>;
-
-bool is_automake(const Workspace& workspace) {
-  return workspace.plan.system == BuildSystem::autotools &&
-         fs::exists(workspace.source() / "Makefile.am");
-}
 
 void configure(const Workspace& workspace) {
   const fs::path source = workspace.source();
@@ -62,36 +56,28 @@ Words compiler_overrides(const Workspace& workspace) {
   return words;
 }
 
-Command make(const Workspace& workspace, const Words& arguments) {
-  Words words = compiler_overrides(workspace);
-  words.insert(words.begin(), "make");
-  if (workspace.plan.system == BuildSystem::make) {
-    std::ranges::copy(workspace.options(false), std::back_inserter(words));
-  }
-  words.insert(words.end(), arguments.begin(), arguments.end());
-  return {words, workspace.source()};
-}
-
 /// A call of make in which culprit-recipe is the shell of the `actions`, in every Makefile.
 Command holding(const Workspace& workspace, const std::set<std::string>& actions,
                 const Words& arguments) {
-  const fs::path shell = workspace.toolchain.lib() / "culprit-recipe";
-  write_file(workspace.memo("hold.mk"),
-             fmt::format("{0}: private SHELL := {1}\n{0}: private .SHELLFLAGS = $@\n",
-                         fmt::join(actions, " "), replace_all(shell.native(), " ", "\\ ")));
   start_holding(workspace.memo("holding"));
-  Command command = make(workspace, arguments);
-  command.environment = {{"MAKEFILES", workspace.memo("hold.mk")},
-                         {held_lines_variable, workspace.memo("holding")}};
+  Command command = make_command(workspace, arguments);
+  for (const char* setting : {"SHELL := culprit-recipe", ".SHELLFLAGS = $@"}) {
+    command.arguments.push_back(
+        fmt::format("--eval={}: private {}", fmt::join(actions, " "), setting));
+  }
+  command.environment = {{held_lines_variable, workspace.memo("holding")}};
   return command;
 }
 
 /// Whether a line of a recipe starts one of the project's programs, and not to make the target.
-bool starts_a_program(std::string_view line) {
+bool starts_a_program(std::string_view line, const std::string& target) {
   if (!line.starts_with('\t')) return false;
-  line = trim(line, "\t @-");
-  return line.starts_with("./") &&
-         !has_any(line.substr(std::min(line.find(' '), line.size())), {"$@"});
+  const Words words = split(trim(line, "\t @-"), " \t;>");
+  return std::ranges::any_of(words,
+                             [](const std::string& word) { return word.starts_with("./"); }) &&
+         std::ranges::none_of(words, [&](const std::string& word) {
+           return is_any(word, {"$@", "-o", "-c", target});
+         });
 }
 
 /// The targets whose recipes may run tests, from make's database.
@@ -105,7 +91,7 @@ std::set<std::string> test_actions(const Workspace& workspace) {
   std::string target;
   for (const std::string& line : split(workspace.attempt(building, dry_run).output, "\n")) {
     if (!starts_with_any(line, {"#", "\t"})) target = line.substr(0, line.find(':'));
-    const bool is_action = line.starts_with("#  Phony target") || starts_a_program(line);
+    const bool is_action = line.starts_with("#  Phony target") || starts_a_program(line, target);
     if (!is_action || has_any(target, {" ", "$", "=", "."})) continue;
     for (const std::string& word : words_of(target)) {
       if (has_any(word, {"test"}) || is_any(word, {"check", "run"})) actions.insert(target);
@@ -114,124 +100,117 @@ std::set<std::string> test_actions(const Workspace& workspace) {
   return actions;
 }
 
+bool is_build_error(const Workspace& workspace, const ProcessResult& result) {
+  return fs::exists(workspace.toolchain.rejection_mark()) ||
+         has_any(result.output, {"linker command failed", "No rule to make target"});
+}
+
+/// Some Makefiles run each test to make a file, such as unit.ok, and so have run them by now.
+/// Removing those files lets the tests run again. Returns whether there were any.
+bool remove_test_results(const Workspace& workspace, fs::file_time_type since) {
+  const std::map<std::string, std::uint64_t> users = workspace.copy.hashes();
+  std::vector<fs::path> results;
+  for (const auto& entry : fs::recursive_directory_iterator(workspace.project.copy())) {
+    const std::string path = *within(entry.path(), workspace.project.copy());
+    if (entry.is_symlink() || !entry.is_regular_file() || entry.last_write_time() < since) continue;
+    if (!users.contains(path) &&
+        ends_with_any(path, {".ok", ".out", ".log", ".result", ".res", ".diff", ".pass", ".passed",
+                             ".stamp", ".run", ".done", ".tested"})) {
+      results.push_back(entry.path());
+    }
+  }
+  for (const fs::path& result : results) fs::remove(result);
+  return !results.empty();
+}
+
+class MakeBuild {
+ public:
+  explicit MakeBuild(const Workspace& workspace)
+      : workspace_(workspace),
+        target_(workspace.plan.test_target),
+        actions_(test_actions(workspace)) {}
+
+  void run() const {
+    if (target_.empty()) return require(attempt({}));
+    // A program named like the target would make it look done.
+    const fs::path namesake = workspace_.source() / target_;
+    if (std::ranges::count(workspace_.toolchain.binaries(), namesake) > 0) fs::remove(namesake);
+    const fs::path started = workspace_.memo("started");
+    write_file(started, "now");
+
+    // The test target goes first, as it may set flags of its own. It may also take the default
+    // target for granted.
+    ProcessResult tests = build_tests();
+    const ProcessResult rest = workspace_.config.targets.empty() ? attempt({}) : ProcessResult{};
+    if (!tests.succeeded()) {
+      if (is_build_error(workspace_, rest)) require(rest);
+      tests = build_tests();
+      if (is_build_error(workspace_, tests) || workspace_.toolchain.binaries().empty())
+        require(tests);
+    } else if (fs::exists(workspace_.toolchain.rejection_mark()) ||
+               workspace_.toolchain.binaries().empty()) {
+      require(rest);
+    }
+    if (is_automake(workspace_) || !held_lines(workspace_.memo("held")).empty())
+      return require(tests);
+
+    if (remove_test_results(workspace_, fs::last_write_time(started)) || !tests.succeeded()) {
+      write_file(workspace_.memo(whole_target_mark), "");
+    }
+  }
+
+ private:
+  ProcessResult attempt(Words goals) const {
+    goals.push_back(jobs_flag());
+    ProcessResult result = workspace_.attempt(building, holding(workspace_, actions_, goals));
+    if (result.succeeded()) return result;
+    // Many Makefiles are wrong in parallel, and right one step at a time.
+    fs::remove(workspace_.toolchain.rejection_mark());
+    goals.pop_back();
+    return workspace_.attempt(building, holding(workspace_, actions_, goals));
+  }
+
+  ProcessResult build_tests() const {
+    ProcessResult result = attempt({target_});
+    fs::remove_all(workspace_.memo("held"));
+    fs::rename(workspace_.memo("holding"), workspace_.memo("held"));
+    return result;
+  }
+
+  void require(const ProcessResult& result) const {
+    if (!result.succeeded()) workspace_.fail(building, result);
+  }
+
+  const Workspace& workspace_;
+  const std::string& target_;
+  std::set<std::string> actions_;
+};
+
 void build(const Workspace& workspace) {
   if (workspace.plan.system == BuildSystem::autotools) configure(workspace);
-  const std::string& target = workspace.plan.test_target;
-  const bool lists_own_tests = !workspace.config.tests.empty() && !workspace.config.discover;
   if (!workspace.config.targets.empty()) {
-    workspace.run(building, make(workspace, workspace.config.targets));
-    if (lists_own_tests) return;
+    workspace.run(building, make_command(workspace, workspace.config.targets));
+    if (workspace.config.replaces_tests()) return;
   }
-  const std::set<std::string> actions = test_actions(workspace);
-  // Many Makefiles are wrong in parallel, and then right one step at a time.
-  const auto attempt = [&](Words goals) {
-    goals.push_back(jobs_flag());
-    ProcessResult result = workspace.attempt(building, holding(workspace, actions, goals));
-    if (result.succeeded()) return result;
-    fs::remove(workspace.toolchain.rejection_mark());
-    goals.pop_back();
-    return workspace.attempt(building, holding(workspace, actions, goals));
-  };
-  const auto require = [&](const ProcessResult& result) {
-    if (!result.succeeded()) workspace.fail(building, result);
-  };
-  if (target.empty()) return require(attempt({}));
-
-  // A program named like the target would make it look done.
-  const std::vector<fs::path> binaries = workspace.toolchain.binaries();
-  if (std::ranges::count(binaries, workspace.source() / target) > 0)
-    fs::remove(workspace.source() / target);
-
-  // The test target goes first, as it may set flags of its own. It may also take the default
-  // target for granted.
-  const auto build_tests = [&] {
-    ProcessResult result = attempt({target});
-    fs::remove_all(workspace.memo("held"));
-    fs::rename(workspace.memo("holding"), workspace.memo("held"));
-    return result;
-  };
-  const ProcessResult tests = build_tests();
-  if (tests.succeeded() && !workspace.config.targets.empty()) return;
-  const ProcessResult rest = attempt({});
-  if (tests.succeeded()) {
-    if (fs::exists(workspace.toolchain.rejection_mark()) || workspace.toolchain.binaries().empty())
-      require(rest);
-    return;
-  }
-  require(rest);
-  require(build_tests());
-}
-
-/// A line that starts a program of the build's, as a test of its own.
-std::optional<TestCommand> as_test(const Workspace& workspace, const HeldLine& line,
-                                   const std::vector<fs::path>& binaries) {
-  if (!is_plain_call(line.shell_line, line.directory)) return std::nullopt;
-  Command command = shell_command(line.shell_line, line.directory);
-  const fs::path program = fs::canonical(command.directory / command.arguments[0]);
-  if (std::ranges::count(binaries, program) == 0) return std::nullopt;
-  for (const std::string& setting : line.environment) {
-    const std::string name = setting.substr(0, setting.find('='));
-    if (!starts_with_any(name, {"MAKE", "MFLAGS", "CULPRIT_", "GIT_", "NINJA_", "CCACHE_"}) &&
-        !is_any(name, {"CC", "CXX", "PWD", "OLDPWD", "SHLVL", "_", "LANGUAGE"})) {
-      command.environment[name] = setting.substr(name.size() + 1);
-    }
-  }
-  if (command.environment["PATH"] == workspace.with_compilers({}).environment["PATH"]) {
-    command.environment.erase("PATH");
-  }
-  std::string name(trim(line.shell_line));
-  if (name.starts_with("./")) name.erase(0, 2);
-  name = (within(line.directory, workspace.source()).value_or("") / name).string();
-  // Make would run them one after another.
-  return TestCommand{.name = name, .command = command, .serial = true};
-}
-
-TestCommand whole_target(const Workspace& workspace, const std::string& target,
-                         const fs::path& folder) {
-  Command command = make(workspace, {"-k", "--eval=.PHONY: " + target, target});
-  command.directory = folder;
-  const fs::path place = within(folder, workspace.source()).value_or("");
-  return {.name = "make " + (place / target).string(),
-          .command = workspace.with_compilers(command),
-          .serial = true};
-}
-
-std::vector<TestCommand> list_tests(const Workspace& workspace) {
-  const std::vector<HeldLine> lines = held_lines(workspace.memo("held"));
-  const std::vector<fs::path> binaries = workspace.toolchain.binaries();
-  std::vector<TestCommand> tests;
-  if (is_automake(workspace)) {
-    std::set<std::pair<std::string, std::string>> actions;
-    for (const HeldLine& line : lines) actions.emplace(line.directory, line.target);
-    for (const auto& [folder, target] : actions) {
-      if (target != automake_test_target)
-        tests.push_back(whole_target(workspace, target, folder));
-      else
-        std::ranges::move(automake_tests(workspace, folder), std::back_inserter(tests));
-    }
-    return tests;
-  }
-
-  // Make stops at the first failure, so where it is safe each line becomes a test of its own.
-  for (const HeldLine& line : lines) {
-    std::optional<TestCommand> test = as_test(workspace, line, binaries);
-    // A line that comes twice may be meant for two builds of its program.
-    if (!test || std::ranges::count(tests, test->name, &TestCommand::name) > 0) {
-      workspace.monitor.note(
-          fmt::format("The tests run as `make {}`.", workspace.plan.test_target));
-      return {whole_target(workspace, workspace.plan.test_target, workspace.source())};
-    }
-    tests.push_back(std::move(*test));
-  }
-  if (!tests.empty()) {
-    workspace.monitor.note(
-        fmt::format("The tests are the programs that `make {}` runs.", workspace.plan.test_target));
-    return tests;
-  }
-  return linked_test_programs(workspace);
+  MakeBuild(workspace).run();
 }
 
 }  // namespace
+
+bool is_automake(const Workspace& workspace) {
+  return workspace.plan.system == BuildSystem::autotools &&
+         fs::exists(workspace.source() / "Makefile.am");
+}
+
+Command make_command(const Workspace& workspace, const Words& arguments) {
+  Words words = compiler_overrides(workspace);
+  words.insert(words.begin(), "make");
+  if (workspace.plan.system == BuildSystem::make) {
+    std::ranges::copy(workspace.options(false), std::back_inserter(words));
+  }
+  words.insert(words.end(), arguments.begin(), arguments.end());
+  return {words, workspace.source()};
+}
 
 std::vector<TestCommand> build_with_make(Workspace& workspace) {
   workspace.rebuild_if_needed([&] { build(workspace); });
@@ -239,8 +218,8 @@ std::vector<TestCommand> build_with_make(Workspace& workspace) {
        load_state<Words>(workspace.memo("configured")).value_or(Words{})) {
     workspace.monitor.note(note);
   }
-  if (!workspace.config.tests.empty() && !workspace.config.discover) return {};
-  return list_tests(workspace);
+  if (workspace.config.replaces_tests()) return {};
+  return list_make_tests(workspace);
 }
 
 }  // namespace culprit

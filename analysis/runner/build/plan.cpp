@@ -154,7 +154,7 @@ std::vector<BuildPlan> nested_plans(const Project& project, const Config& config
 }
 
 BuildPlan find_build(const Project& project, const Config& config) {
-  const bool wants_tests = config.tests.empty() || config.discover;
+  const bool wants_tests = !config.replaces_tests();
   const fs::path folder =
       config.build_root.value_or("").empty() ? project.root : project.root / *config.build_root;
   const std::optional<BuildPlan> top = read_folder(project, folder, config, wants_tests);

@@ -1,6 +1,7 @@
 #include "analysis/runner/build/private_copy.h"
 
 #include <fcntl.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -57,6 +58,19 @@ void walk(const fs::path& folder, const std::string& prefix,
       walk(entry.path(), path + "/", enter);
     }
   }
+}
+
+void require_room(const std::vector<UserFile>& files, const fs::path& copy) {
+  std::uintmax_t bytes = 0;
+  for (const UserFile& file : files) bytes += file.status.st_size;
+  if (files.empty() || bytes <= fs::space(copy).available) return;
+  const auto largest =
+      std::ranges::max_element(files, {}, [](const UserFile& file) { return file.status.st_size; });
+  throw Error(fmt::format("a copy of the project needs {} MiB, and {} has less room", bytes >> 20,
+                          copy.string()),
+              fmt::format("List large files such as {} as `exclude` in culprit.toml, or set "
+                          "CULPRIT_STATE to a folder on another disk.",
+                          largest->path));
 }
 
 }  // namespace
@@ -177,6 +191,7 @@ void PrivateCopy::update() {
   fs::create_directories(project_.copy());
   remove_leftovers();
   const std::vector<UserFile> files = list_user_files(project_, exclude_);
+  if (fresh_) require_room(files, project_.copy());
 
   std::unordered_map<std::string_view, UserFile::Kind> present;
   for (const UserFile& file : files) present.emplace(file.path, file.kind);

@@ -64,11 +64,12 @@ bool names_compiler(std::string_view name) {
 }
 
 void Toolchain::install(const WrapperSettings& settings) const {
-  if (!fs::exists(this->settings())) {
+  if (!fs::exists(this->settings()) || !fs::is_symlink(bin() / "culprit-recipe")) {
     fs::create_directories(bin());
     for (const std::string& name : compiler_names()) {
       set_link(bin() / name, folder_ / (has_any(name, {"++"}) ? "cxx-wrapper" : "c-wrapper"));
     }
+    set_link(bin() / "culprit-recipe", lib() / "culprit-recipe");
     // The wrappers drop --coverage, so there is nothing for these to read.
     for (const char* tool : {"gcov", "gcovr", "lcov", "genhtml"}) write_script(bin() / tool, ":");
     write_script(bin() / "strip", R"(case " $* " in *" -o"*) command -p strip "$@" ;; esac)");

@@ -1,5 +1,6 @@
 #include "analysis/runner/build/user_files.h"
 
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -7,6 +8,7 @@
 #include <set>
 
 #include "analysis/program/role.h"
+#include "analysis/support/error.h"
 #include "analysis/support/words.h"
 
 namespace culprit {
@@ -63,6 +65,12 @@ class Lister {
 
   /// `real` is the folder's canonical path.
   void add_content(const std::string& prefix, const fs::path& real) {
+    constexpr std::size_t most_files = 500'000;
+    if (files_.size() > most_files) {
+      throw Error(fmt::format("{} holds more than {} files", project_.root.string(), most_files),
+                  "Run Culprit on the project's own folder, or list what the build does not need "
+                  "as `exclude` in culprit.toml.");
+    }
     open_folders_.push_back(real);
     std::error_code unreadable;
     for (const fs::directory_entry& entry : fs::directory_iterator(real, unreadable)) {

@@ -114,8 +114,11 @@ std::string Workspace::options_stamp() const {
 Command Workspace::with_compilers(Command command) const {
   auto& variables = command.environment;
   variables.insert(environment.begin(), environment.end());
-  variables["CC"] = toolchain.compiler(false);
-  variables["CXX"] = toolchain.compiler(true);
+  for (const bool cxx : {false, true}) {
+    // Scripts do not quote $CC, so a path that needs quotes is left to PATH.
+    const fs::path path = toolchain.compiler(cxx);
+    variables[cxx ? "CXX" : "CC"] = shell_word(path.native()) == path ? path : path.filename();
+  }
   const std::string path = variables.contains("PATH") ? variables["PATH"] : variable("PATH");
   variables["PATH"] = toolchain.bin().string() + ":" + path;
   // Culprit may itself be a step of a Makefile.

@@ -38,6 +38,9 @@ struct Config {
   std::vector<RoleRule> roles;  ///< The most specific last.
   HarnessRules harness;
   std::vector<TestConfig> tests;
+
+  /// Whether the [[test]] tables take the place of the build's own tests.
+  bool replaces_tests() const { return !tests.empty() && !discover; }
 };
 
 /// The defaults if there is no file. Throws an Error that names the line of a mistake.
