@@ -61,49 +61,69 @@ static uint64_t* state_words(struct CulpritState* state) { return (uint64_t*)(st
 
 struct CulpritState* automaton_leave(struct Frame* frame, const struct CulpritProbe* probe) {
   struct CulpritState* state = frame->state;
+  const unsigned size = probe->frame_words;
   if (state == &probe_root(probe)->state) {
-    memset(frame->words, 0, probe->frame_words * sizeof(uint64_t));
-  } else if (state != &outside_automaton) {
-    for (unsigned i = 0; i < probe->frame_words; ++i) frame->words[i] = state_words(state)[i];
+    memset(frame->words, 0, size * sizeof(uint64_t));
+  } else if (state->loop_bits == NULL) {
+    memcpy(frame->words, state_words(state), size * sizeof(uint64_t));
+  } else {
+    for (unsigned i = 0; i < size; ++i) {
+      frame->words[i] = (frame->words[i] & ~state->loop_bits[i]) | state_words(state)[i];
+    }
   }
   frame->state = &outside_automaton;
   return state;
 }
 
-/* States are kept in the owner's table, apart from observations by a bit of their tag. Bits that
+/* States are kept in the owner's table, under tags of their own. Bits that
    nothing will read are dropped, or states would multiply with every branch taken earlier. */
 static struct CulpritState* find_state(const struct Frame* frame, const struct CulpritProbe* probe,
-                                       uint32_t outcome) {
+                                       uint32_t outcome, const uint64_t* loop_bits) {
   const unsigned size = probe->frame_words;
   uint64_t words[culprit_most_state_words];
-  for (unsigned i = 0; i < size; ++i) words[i] = frame->words[i] & probe_live_bits(probe)[i];
-  const size_t state_size = (sizeof(struct CulpritState) / sizeof(uint64_t)) + size;
-  if (!table_make_room(state_size)) return NULL;
-  const uint64_t tag = (probe->tag + outcome) ^ (UINT64_C(1) << 61);
-  struct Entry* entry = table_find(tag, words, size);
-  if (entry->tag == 0) {
-    struct CulpritRoot* root = probe_root(probe);
-    if (root->state_count >= most_states_per_function || state_count >= most_states) return NULL;
-    ++root->state_count;
-    ++state_count;
-    entry->words = state_words((struct CulpritState*)table_take_words(state_size));
-    memcpy(entry->words, words, size * sizeof(uint64_t));
-    table_claim(entry, tag, words, size);
+  for (unsigned i = 0; i < size; ++i) {
+    words[i] =
+        frame->words[i] & probe_live_bits(probe)[i] & (loop_bits ? loop_bits[i] : UINT64_MAX);
   }
-  return (struct CulpritState*)entry->words - 1;
+  /* By address, since a state points into one copy of its function's data. */
+  const uint64_t tag =
+      culprit_probe_tag(probe->function + (uintptr_t)probe + (loop_bits != NULL), outcome);
+  struct Entry* entry = table_find(tag, words, size);
+  if (entry->tag != 0) return (struct CulpritState*)entry->words - 1;
+
+  struct CulpritRoot* root = probe_root(probe);
+  uint32_t* own_count = loop_bits != NULL ? &root->loop_state_count : &root->state_count;
+  const size_t state_size = (sizeof(struct CulpritState) / sizeof(uint64_t)) + size;
+  if (*own_count >= most_states_per_function || state_count >= most_states ||
+      !table_make_room(state_size)) {
+    return NULL;
+  }
+  ++*own_count;
+  ++state_count;
+  struct CulpritState* state = (struct CulpritState*)table_take_words(state_size);
+  state->loop_bits = loop_bits;
+  entry = table_find(tag, words, size);
+  entry->words = memcpy(state_words(state), words, size * sizeof(uint64_t));
+  table_claim(entry, tag, words, size);
+  return state;
 }
 
 void automaton_enter(struct Frame* frame, const struct CulpritProbe* probe,
                      struct CulpritState* from, uint64_t choice, uint32_t outcome,
                      uint64_t* count) {
-  if (from == &outside_automaton || thread_stamp == foreign_stamp || !has_automaton(probe)) return;
-  struct CulpritState* next = find_state(frame, probe, outcome);
+  if (!has_automaton(probe)) return;
+  const bool is_whole = from != &outside_automaton && from->loop_bits == NULL;
+  const uint64_t* loop_bits = is_whole ? NULL : probe_loop_bits(probe);
+  if (!is_whole && loop_bits == NULL) return;
+  struct CulpritState* next = find_state(frame, probe, outcome, loop_bits);
   if (next == NULL) return;
+  frame->state = next;
+  /* The way into a loop depends on bits that its states do not have. */
+  if (from == &outside_automaton || from->loop_bits != loop_bits) return;
   struct CulpritTransition* transition = transition_for(from, choice);
   transition->check = 0;
   __atomic_signal_fence(__ATOMIC_SEQ_CST);
   transition->count = count;
   transition->next = next;
   __atomic_store_n(&transition->check, check_for(probe, choice), __ATOMIC_RELEASE);
-  frame->state = next;
 }

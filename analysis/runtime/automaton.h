@@ -2,7 +2,8 @@
 
    A function's automaton is built as the function runs. A state is one value of all its fields, and
    a transition says which count a probe raises there and which state follows. It is only a cache:
-   where it would grow too large, and in every thread but one, probes search the thread's table. */
+   where it would grow too large, and in every thread but one, probes search the thread's table.
+   A function whose automaton has grown too large still gets one for each innermost loop. */
 #ifndef CULPRIT_RUNTIME_AUTOMATON_H
 #define CULPRIT_RUNTIME_AUTOMATON_H
 

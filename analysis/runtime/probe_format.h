@@ -1,7 +1,8 @@
 /* The data with which the plugin describes a function's probes to the runtime.
 
-   A function has one CulpritRoot, followed by its probes. Each call of it has a frame of words:
-   a pointer to a CulpritState, then the function's fields, then the values that it has saved. */
+   A function has one CulpritRoot, followed by the bits that its loops use and by its probes. Each
+   call of it has a frame of words: a pointer to a CulpritState, then the function's fields, then
+   the values that it has saved. */
 #ifndef CULPRIT_RUNTIME_PROBE_FORMAT_H
 #define CULPRIT_RUNTIME_PROBE_FORMAT_H
 
@@ -25,12 +26,15 @@ struct CulpritTransition {
 /* A state of the function's automaton (automaton.h). Its fields' words follow it. */
 struct CulpritState {
   struct CulpritTransition transitions[culprit_transitions];
+  /* For a state of one loop, the bits that the loop uses. The frame keeps the others. */
+  const uint64_t* loop_bits;
 };
 
 /* The state in which each call starts. Its fields are all zero, and are left out. */
 struct CulpritRoot {
   struct CulpritState state;
-  uint64_t state_count;
+  uint32_t state_count;
+  uint32_t loop_state_count;
 };
 
 /* Followed by its words; its moves; for each word of the frame, the bits that a later probe may
@@ -43,7 +47,8 @@ struct CulpritProbe {
   uint32_t frame_words;   /* How many words the function's fields take. */
   uint16_t word_count;
   uint16_t move_count;
-  uint64_t value_count;
+  uint32_t value_count;
+  uint32_t loop_distance; /* Backwards to the bits that its innermost loop uses; 0 if in none. */
 };
 
 /* A probe that needs no frame remembers what it last saw instead. */

@@ -3,6 +3,7 @@
 #define CULPRIT_RUNTIME_PROBE_PARTS_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 #include "analysis/runtime/probe_format.h"
 
@@ -17,6 +18,10 @@ static inline bool has_automaton(const struct CulpritProbe* probe) {
 
 static inline struct CulpritRoot* probe_root(const struct CulpritProbe* probe) {
   return (struct CulpritRoot*)((char*)probe - probe->root_distance);
+}
+
+static inline const uint64_t* probe_loop_bits(const struct CulpritProbe* probe) {
+  return probe->loop_distance != 0 ? (const uint64_t*)((char*)probe - probe->loop_distance) : NULL;
 }
 
 static inline const struct CulpritWord* probe_words(const struct CulpritProbe* probe) {

@@ -49,7 +49,7 @@ static inline __attribute__((always_inline)) void step(const struct Firing* firi
     const struct CulpritWord* word = probe_words(probe) + i;
     frame->words[word->index] = (frame->words[word->index] & word->keep) | bits[i];
   }
-  if (from != &outside_automaton && may_cache(probe)) {
+  if ((from != &outside_automaton || probe->loop_distance != 0) && may_cache(probe)) {
     automaton_enter(frame, probe, from, choice, firing->outcome, entry->count);
   }
 }

@@ -10,6 +10,8 @@ else()
   target_link_libraries(culprit_plugin PRIVATE culprit_program)
 endif()
 target_include_directories(culprit_plugin SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
+# The assertions in LLVM's headers would slow every compilation of the user's.
+target_compile_definitions(culprit_plugin PRIVATE $<$<CONFIG:Release>:NDEBUG>)
 set_target_properties(culprit_plugin PROPERTIES VISIBILITY_INLINES_HIDDEN ON)
 target_link_options(culprit_plugin PRIVATE -Wl,--as-needed -Wl,-Bsymbolic-functions)
 add_dependencies(culprit_plugin culprit_runtime)

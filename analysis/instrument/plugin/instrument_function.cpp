@@ -1,6 +1,7 @@
 #include "analysis/instrument/plugin/instrument_function.h"
 
 #include "analysis/instrument/plugin/live_bits.h"
+#include "analysis/instrument/plugin/loop_probes.h"
 #include "analysis/instrument/plugin/probe_calls.h"
 #include "analysis/support/hash.h"
 
@@ -23,7 +24,7 @@ std::uint64_t graph_hash(const Function& function) {
 Function instrument_function(llvm::Function& code, Function identity, const SourceMap* source) {
   Body body;
   std::vector<PlannedProbe> probes(1);
-  FrameLayout layout{0, {{}}};
+  FrameLayout layout{0, {{}}, {}};
   Function function = std::move(identity);
   function.probes.resize(1);
   if (source != nullptr) {
@@ -31,6 +32,7 @@ Function instrument_function(llvm::Function& code, Function identity, const Sour
     const Pieces pieces = find_pieces(body, *source);
     Graph graph = build_graph(code, body, pieces, *source);
     probes = plan_probes(graph, body, pieces);
+    merge_into_loop_heads(graph.function, body, probes);
     layout = lay_out_frame(graph, probes);
     find_live_bits(code, body, probes, layout);
     function.syntax = source->syntax;

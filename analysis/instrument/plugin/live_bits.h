@@ -1,12 +1,12 @@
-// Which bits of the frame a later probe may still read, after each probe.
+// Which bits of the frame matter where, so that the runtime's automata stay small.
 #pragma once
 
 #include "analysis/instrument/plugin/frame_layout.h"
 
 namespace culprit::plugin {
 
-/// Fills in ProbeEffect::live, if the frame is small enough for the runtime's automaton.
-void find_live_bits(const llvm::Function& code, const Body& body,
-                    const std::vector<PlannedProbe>& probes, FrameLayout& layout);
+/// Fills in the live bits and the loops, if the frame is small enough for the runtime's automaton.
+void find_live_bits(llvm::Function& code, const Body& body, const std::vector<PlannedProbe>& probes,
+                    FrameLayout& layout);
 
 }  // namespace culprit::plugin

@@ -51,6 +51,7 @@ class Inserter {
     }
     std::vector<std::size_t> offsets;
     std::string table(needs_frame ? sizeof(CulpritRoot) : 0, '\0');
+    for (const auto& bits : layout.loop_bits) append_bytes<std::uint64_t>(table, bits);
     for (std::uint32_t index = 0; index < probes.size(); ++index) {
       offsets.push_back(table.size());
       describe(table, index, probes[index]);
@@ -61,9 +62,14 @@ class Inserter {
 
     start_ = &*code.getEntryBlock().getFirstNonPHIOrDbgOrAlloca();
     if (needs_frame) make_frame(root, value_count);
+    std::vector<Value*> descriptions;
+    descriptions.reserve(offsets.size());
+    for (const std::size_t offset : offsets) {
+      descriptions.push_back(
+          builder_.CreateConstInBoundsGEP1_64(builder_.getInt8Ty(), root, offset));
+    }
     for (std::uint32_t index = 0; index < probes.size(); ++index) {
-      Value* description =
-          builder_.CreateConstInBoundsGEP1_64(builder_.getInt8Ty(), root, offsets[index]);
+      Value* description = choose_variant(probes, index, descriptions);
       const bool lone = is_lone(index, probes[index]);
       switch (function.probes[index].kind) {
         case Probe::Kind::run:
@@ -81,21 +87,39 @@ class Inserter {
 
  private:
   bool is_lone(std::uint32_t index, const PlannedProbe& probe) const {
-    return layout_.effects[index].words.empty() && probe.values.empty() && !probe.test;
+    return layout_.effects[index].words.empty() && probe.values.empty() && !probe.test &&
+           probe.variants.empty() && !probe.way_in;
+  }
+
+  Value* choose_variant(const std::vector<PlannedProbe>& probes, std::uint32_t index,
+                        const std::vector<Value*>& descriptions) {
+    if (probes[index].variants.empty()) return descriptions[index];
+    BasicBlock* head = probes[probes[index].variants.front()].way_in->from->getSingleSuccessor();
+    PHINode* choice = PHINode::Create(builder_.getPtrTy(), 2, "", head->begin());
+    for (BasicBlock* from : predecessors(head)) choice->addIncoming(descriptions[index], from);
+    for (const std::uint32_t variant : probes[index].variants) {
+      choice->setIncomingValueForBlock(probes[variant].way_in->from, descriptions[variant]);
+    }
+    return choice;
   }
 
   void describe(std::string& table, std::uint32_t index, const PlannedProbe& probe) const {
     const ProbeEffect& effect = layout_.effects[index];
     const bool lone = is_lone(index, probe);
     if (lone) table.resize(table.size() + offsetof(CulpritLoneProbe, probe));
-    const CulpritProbe head{.tag = culprit_probe_tag(function_.id, index),
-                            .function = function_.id,
-                            .index = index,
-                            .root_distance = static_cast<std::uint32_t>(table.size()),
-                            .frame_words = layout_.word_count,
-                            .word_count = static_cast<std::uint16_t>(effect.words.size()),
-                            .move_count = static_cast<std::uint16_t>(effect.moves.size()),
-                            .value_count = probe.values.size()};
+    const std::size_t loop_offset =
+        sizeof(CulpritRoot) +
+        (effect.loop.value_or(0) * layout_.word_count * sizeof(std::uint64_t));
+    const CulpritProbe head{
+        .tag = culprit_probe_tag(function_.id, index),
+        .function = function_.id,
+        .index = index,
+        .root_distance = static_cast<std::uint32_t>(table.size()),
+        .frame_words = layout_.word_count,
+        .word_count = static_cast<std::uint16_t>(effect.words.size()),
+        .move_count = static_cast<std::uint16_t>(effect.moves.size()),
+        .value_count = static_cast<std::uint32_t>(probe.values.size()),
+        .loop_distance = static_cast<std::uint32_t>(effect.loop ? table.size() - loop_offset : 0)};
     append_bytes<CulpritProbe>(table, head);
     if (lone) return;
     append_bytes<CulpritWord>(table, effect.words);
@@ -155,9 +179,11 @@ class Inserter {
 
   void insert_run(Value* description, const PlannedProbe& probe, bool lone) {
     for (const auto [slot, saved] : enumerate(probe.values)) {
+      if (probe.way_in && slot < probe.way_in->shared_values) continue;
       go_behind(saved.at);
       store(saved.value, 1 + layout_.word_count + slot);
     }
+    if (probe.way_in) return;
     if (probe.test || (probe.at != 0 && !isa<CallBase, ReturnInst>(body_.instructions[probe.at]))) {
       go_behind(probe.at);
     } else {
@@ -189,7 +215,12 @@ class Inserter {
       builder_.SetInsertPoint(detour);
       call_runtime(builder_, "decide", {description, frame_, builder_.getInt32(outcome)});
       builder_.CreateBr(target);
-      target->replacePhiUsesWith(choice.getParent(), detour);
+      for (PHINode& merge : target->phis()) {
+        Value* value = merge.getIncomingValueForBlock(choice.getParent());
+        merge.removeIncomingValueIf(
+            [&](unsigned i) { return merge.getIncomingBlock(i) == choice.getParent(); }, false);
+        merge.addIncoming(value, detour);
+      }
     }
     for (unsigned edge = 0; edge < choice.getNumSuccessors(); ++edge) {
       choice.setSuccessor(edge, detours[choice.getSuccessor(edge)]);

@@ -86,6 +86,9 @@ class Planner {
         if (wanted.kind == Capture::Kind::returned || !name.empty()) result = &wanted;
         continue;
       }
+      // A pointer that was followed was not null; one that is passed on may be.
+      if (wanted.operand.type == Scalar::pointer && pieces_.pieces[firing.piece].calls.empty())
+        continue;
       const bool compared =
           main.predicate && (name == main.predicate->left || name == main.predicate->right);
       const bool repeated =
@@ -94,7 +97,10 @@ class Planner {
         chosen.push_back(&wanted);
       }
     }
-    if (result != nullptr) chosen.push_back(result);
+    const bool is_operand = result != nullptr && llvm::any_of(chosen, [&](auto* operand) {
+                              return operand->value == result->value;
+                            });
+    if (result != nullptr && !is_operand) chosen.push_back(result);
     return chosen;
   }
 

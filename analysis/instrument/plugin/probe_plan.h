@@ -19,6 +19,14 @@ struct PlannedProbe {
   std::optional<Test> test;
   llvm::SmallVector<SavedValue, 4> values;
 
+  /// Probes that take this one's place when its chain is entered from certain blocks.
+  llvm::SmallVector<std::uint32_t, 2> variants;
+  struct WayIn {
+    llvm::BasicBlock* from = nullptr;
+    std::size_t shared_values = 0;  ///< The first values, which the other probe saves.
+  };
+  std::optional<WayIn> way_in;  ///< Set in such a variant.
+
   /// Whether the runtime works out the outcome, and so is given the two operands.
   bool compares() const { return test && test->right != nullptr && test->type != Scalar::floating; }
 };
