@@ -17,7 +17,7 @@ struct Suspect {
   std::string function;
   std::string source;
   std::string reason;
-  std::string markdown;
+  std::string values;
   std::vector<RelatedInformation> chain;
 };
 

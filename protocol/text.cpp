@@ -83,8 +83,8 @@ Splice apply_change(Lines& lines, const ContentChange& change, Encoding encoding
     return everything;
   }
 
-  const auto [from, to] = std::minmax({resolve(lines, change.range->start, encoding),
-                                       resolve(lines, change.range->end, encoding)});
+  const auto [from, to] = std::minmax(
+      {resolve(lines, change.range->start, encoding), resolve(lines, change.range->end, encoding)});
   const std::string head = lines[from.first].substr(0, from.second);
   const std::string tail = lines[to.first].substr(to.second);
   added.front().insert(0, head);

@@ -1,0 +1,40 @@
+-- What vim.lsp.enable('culprit') reads. It names no root: the server finds each file's project.
+
+--- @param name string A function of the culprit module that takes a target.
+local function command(name)
+  return function(lsp_command)
+    require('culprit')[name](lsp_command.arguments[1])
+  end
+end
+
+--- @param kind 'suspects'|'status'
+local function handler(kind)
+  return function(_, params)
+    require('culprit.results').receive(kind, params)
+  end
+end
+
+--- @type vim.lsp.Config
+return {
+  cmd = { 'culprit', 'lsp' },
+  filetypes = { 'c', 'cpp' },
+  capabilities = { experimental = { culprit = { version = 1 } } },
+  -- The plugin draws values itself: turning inlay hints on would turn on clangd's too.
+  settings = { culprit = { inlayHints = false } },
+  commands = {
+    ['culprit.run'] = command('run'),
+    ['culprit.showExplanation'] = command('explain'),
+    ['culprit.showGraph'] = command('graph'),
+    ['culprit.debug'] = command('debug'),
+  },
+  handlers = {
+    ['culprit/suspects'] = handler('suspects'),
+    ['culprit/status'] = handler('status'),
+  },
+  on_attach = function(_, buffer)
+    require('culprit.display').attach(buffer)
+  end,
+  on_exit = vim.schedule_wrap(function()
+    require('culprit.results').clear()
+  end),
+}

@@ -1,0 +1,1 @@
+culprit_library(lsp_client culprit_protocol culprit_support)

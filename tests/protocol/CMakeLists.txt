@@ -1,0 +1,1 @@
+culprit_tests(protocol culprit_protocol)

@@ -1,0 +1,79 @@
+// Wires the views and commands to the server.
+import * as vscode from "vscode";
+import { debugSuspect } from "./debugging";
+import { GraphPanel } from "./graphPanel";
+import { registerHighlights } from "./highlights";
+import { complain } from "./messages";
+import { chooseSuspect, showExplanation, step } from "./navigation";
+import { type Target, targetOf } from "./protocol";
+import { Results } from "./results";
+import { runTests } from "./running";
+import { Server } from "./server";
+import { settings } from "./settings";
+import { registerStatusBar } from "./statusBar";
+import { registerSuspectsView } from "./suspectsView";
+import { registerTesting } from "./testing";
+
+const results = new Results();
+const server = new Server(results);
+
+async function run(target?: Target): Promise<void> {
+  const failedBefore = results.suspects.length > 0;
+  // The view's own button passes whichever row is selected.
+  await runTests(server, target?.tests ? target : {});
+  if (!failedBefore && results.suspects.length > 0) await step(results, 1);
+}
+
+function registerCommands(graph: GraphPanel): vscode.Disposable[] {
+  const commands: Record<string, (target?: Target) => unknown> = {
+    run,
+    cancel: () => server.execute("culprit.cancel", {}),
+    nextSuspect: () => step(results, 1),
+    previousSuspect: () => step(results, -1),
+    showExplanation: async (target) => showExplanation(await chooseSuspect(results, target)),
+    debug: async (target) => debugSuspect(server, await chooseSuspect(results, target)),
+    showGraph: async (target) => graph.show(await chooseSuspect(results, target)),
+    dismiss: async (target) =>
+      server.execute("culprit.dismiss", targetOf(await chooseSuspect(results, target))),
+    restore: () => server.execute("culprit.restore", {}),
+    toggleWatch: () =>
+      vscode.workspace
+        .getConfiguration("culprit")
+        .update("watch", !settings().watch, vscode.ConfigurationTarget.Global),
+    showLog: () => server.log.show(),
+    restart: () => server.start(),
+  };
+  return Object.entries(commands).map(([name, command]) =>
+    vscode.commands.registerCommand(`culprit.${name}`, async (target?: Target) => {
+      try {
+        await command(target);
+      } catch (error) {
+        if (!(error instanceof vscode.CancellationError)) void complain(error);
+      }
+    }),
+  );
+}
+
+export function activate(context: vscode.ExtensionContext): void {
+  context.subscriptions.push(
+    server.log,
+    ...registerCommands(new GraphPanel(server, context.extensionUri)),
+    ...registerHighlights(results),
+    ...registerStatusBar(results, server),
+    ...registerSuspectsView(results),
+    ...registerTesting(results, server),
+    vscode.workspace.onDidGrantWorkspaceTrust(() => server.sendSettings()),
+    vscode.workspace.onDidChangeConfiguration((change) => {
+      if (change.affectsConfiguration("culprit.path")) server.start();
+      else if (change.affectsConfiguration("culprit")) void server.sendSettings();
+    }),
+    vscode.workspace.onDidChangeWorkspaceFolders(() => {
+      results.keep((vscode.workspace.workspaceFolders ?? []).map(({ uri }) => uri.toString()));
+    }),
+  );
+  server.start();
+}
+
+export function deactivate(): Promise<void> {
+  return server.stop();
+}

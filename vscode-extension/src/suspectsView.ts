@@ -1,0 +1,90 @@
+// The Suspects view: functions, their suspect lines, and each line's way to the failing check.
+import * as vscode from "vscode";
+import type { Location } from "vscode-languageclient/node";
+import { heatColor } from "./highlights";
+import { baseName, shortName, toLocation } from "./locations";
+import {
+  type Step,
+  type Suspect,
+  type SuspectFunction,
+  type SuspectList,
+  type Target,
+  targetOf,
+} from "./protocol";
+import type { Results } from "./results";
+
+const { Collapsed, Expanded, None } = vscode.TreeItemCollapsibleState;
+
+/** A suspect's row is the argument of the commands on it, so it has the fields of a Target. */
+type Row = vscode.TreeItem & Target & { children?: Row[] };
+
+function open(location: Location | undefined): vscode.Command | undefined {
+  if (!location) return undefined;
+  const { uri, range } = toLocation(location);
+  const selection = new vscode.Range(range.start, range.start);
+  return { title: "Open", command: "vscode.open", arguments: [uri, { selection }] };
+}
+
+function stepRow({ location, message }: Step): Row {
+  return {
+    label: message,
+    description: shortName(location),
+    iconPath: new vscode.ThemeIcon("arrow-small-right"),
+    command: open(location),
+  };
+}
+
+function suspectRow(suspect: Suspect, root: string): Row {
+  return {
+    ...targetOf(suspect),
+    id: `${root} ${suspect.location.uri} ${suspect.testedLine}`,
+    label: `${suspect.rank}. ${suspect.percentage}  ${shortName(suspect.location)}`,
+    description: suspect.source,
+    tooltip: `${suspect.source}\n\n${suspect.reason}`,
+    iconPath: new vscode.ThemeIcon("circle-filled", heatColor(suspect.heat)),
+    contextValue: "culprit.suspect",
+    command: open(suspect.location),
+    collapsibleState: suspect.chain.length > 0 ? Collapsed : None,
+    children: suspect.chain.map(stepRow),
+  };
+}
+
+function functionRow(found: SuspectFunction, list: SuspectList): Row {
+  const suspects = list.suspects.filter(({ rank }) => found.ranks.includes(rank));
+  return {
+    label: found.name,
+    description: found.percentage,
+    iconPath: new vscode.ThemeIcon("symbol-function"),
+    command: suspects.length > 0 ? undefined : open(found.location),
+    collapsibleState: suspects.length > 0 ? Expanded : None,
+    children: suspects.map((suspect) => suspectRow(suspect, list.root)),
+  };
+}
+
+function topRows(results: Results): Row[] {
+  const folders = results.lists.all
+    .filter((list) => list.functions.length > 0)
+    .map((list) => ({
+      label: baseName(list.root),
+      iconPath: new vscode.ThemeIcon("root-folder"),
+      collapsibleState: Expanded,
+      children: list.functions.map((found) => functionRow(found, list)),
+    }));
+  return folders.length > 1 ? folders : folders.flatMap((folder) => folder.children);
+}
+
+export function registerSuspectsView(results: Results): vscode.Disposable[] {
+  const changed = new vscode.EventEmitter<void>();
+  const view = vscode.window.createTreeView<Row>("culprit.suspects", {
+    treeDataProvider: {
+      onDidChangeTreeData: changed.event,
+      getTreeItem: (row) => row,
+      getChildren: (row) => (row ? row.children : topRows(results)),
+    },
+  });
+  const update = (): void => {
+    view.message = results.lists.all.flatMap((list) => list.notes).join(" ") || undefined;
+    changed.fire();
+  };
+  return [view, results.lists.onDidChange(update)];
+}
