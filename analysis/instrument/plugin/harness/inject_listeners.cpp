@@ -59,6 +59,7 @@ class Injector : public clang::PPCallbacks {
     const llvm::StringRef name = llvm::sys::path::filename(header->getName());
     for (const Listener& listener : listeners_) {
       if (!llvm::is_contained(listener.headers, name)) continue;
+      if (header->getName() == listener.source.native()) continue;
       if (entering) {
         define_macros(listener, sources().getLocForStartOfFile(file));
       } else {
