@@ -56,6 +56,12 @@ TEST(Make, TheStateMayBeInAFolderWithSpaces) {
   expect_fault_found(scratch, "clamp.c", "CULPRIT_STATE=\"$CULPRIT_STATE/my cache\" culprit run");
 }
 
+TEST(Make, WritesNothingOfTheEnvironmentIntoTheState) {
+  const Scratch scratch(with_clamp({{"Makefile", make_unit + "check: unit\n\t./unit 12 9\n"}}));
+  EXPECT_EQ(scratch.sh("TOKEN=hush-hush culprit run").status, 1);
+  EXPECT_EQ(scratch.sh("grep -rl hush-hush \"$CULPRIT_STATE\"").out, "");
+}
+
 TEST(Make, RebuildsWhatTheMakefileDoesNotKnowToBeStale) {
   const Scratch scratch(
       Files{{"value.h", "#define VALUE 3"},

@@ -111,7 +111,7 @@ TEST(Situation, Sanitizers) {
   const Scratch scratch(built_by(R"(
     flags=-fsanitize=address,undefined,bounds-strict
     gcc $flags -shared -fPIC -Wl,-z,defs -o libclamp.so clamp.c
-    gcc $flags -o unit test_clamp.c -L. -lclamp -Wl,-rpath,"$PWD")"));
+    gcc $flags -static-libasan -lasan -Wa,-adhln -o unit test_clamp.c -L. -lclamp -Wl,-rpath,"$PWD")"));
   expect_fault_found(scratch, "clamp.c");
 }
 

@@ -85,6 +85,8 @@ std::string translate_linker_flags(std::string_view list, bool sanitized) {
 std::optional<std::string> translate(const std::string& flag, bool sanitized) {
   if (is_unwanted(flag)) return std::nullopt;
   if (flag.starts_with("-ffile-prefix-map=")) return replace_all(flag, "-ffile-", "-fmacro-");
+  // GCC's sanitizer libraries clash with Clang's.
+  if (sanitized && is_any(flag, {"-lasan", "-lubsan", "-ltsan", "-llsan"})) return std::nullopt;
   if (flag == "-fplan9-extensions") return "-fms-extensions";
   if (!flag.starts_with("-Wl,")) return flag;
   const std::string kept = translate_linker_flags(flag.substr(4), sanitized);
@@ -194,7 +196,8 @@ bool drop_rejected_flags(Invocation& invocation, std::string_view errors) {
     if (quoted.empty() || !has_any(line, {"error: "})) continue;
     // A check for a machine flag must get a true answer, or code is built for the wrong machine.
     const auto is_tuning = [&](std::string_view flag) {
-      return flag.starts_with("-f") || (flag.starts_with("-m") && !invocation.is_feature_check);
+      if (invocation.is_feature_check) return starts_with_any(flag, {"-f", "-static-lib"});
+      return flag.starts_with('-') && !starts_with_any(flag, {"-std", "-x"});
     };
     if (has_any(line, {"unknown argument", "unsupported option"}) && is_tuning(quoted[0])) {
       dropped |= std::erase(invocation.arguments, quoted[0]) > 0;

@@ -25,7 +25,7 @@ struct Invocation {
 /// Response files are expanded.
 Invocation parse_invocation(const std::vector<std::string>& arguments, std::string_view directory);
 
-/// Takes out the tuning flags that Clang's `errors` call unknown. Returns whether there were any.
+/// Takes out the flags that Clang's `errors` call unknown. Returns whether there were any.
 bool drop_rejected_flags(Invocation& invocation, std::string_view errors);
 
 }  // namespace culprit

@@ -128,8 +128,7 @@ Command Workspace::with_compilers(Command command) const {
   return command;
 }
 
-ProcessResult Workspace::attempt(const std::string& stage, const Command& command,
-                                 const std::function<bool(std::string_view)>& hopeless) const {
+Command Workspace::as_step(const Command& command) const {
   Command step = with_compilers(command);
   step.environment.insert({{"CCACHE_DISABLE", "1"},
                            {"NINJA_STATUS", "[%f/%t] "},
@@ -138,6 +137,11 @@ ProcessResult Workspace::attempt(const std::string& stage, const Command& comman
                            {"LANGUAGE", "C"}});
   step.unset.insert(step.unset.end(), {"CULPRIT_TRACES", "CLICOLOR_FORCE", "GIT_DIR",
                                        "GIT_INDEX_FILE", "GIT_WORK_TREE"});
+  return step;
+}
+
+ProcessResult Workspace::attempt(const std::string& stage, const Command& command,
+                                 const std::function<bool(std::string_view)>& hopeless) const {
   monitor.progress({.stage = stage});
   std::string so_far;
   const auto show = [&](std::string_view bytes) {
@@ -153,7 +157,7 @@ ProcessResult Workspace::attempt(const std::string& stage, const Command& comman
     options.timeout = interval;
     options.more_time = [&] { return hopeless(so_far) ? std::chrono::milliseconds{} : interval; };
   }
-  ProcessResult result = run_process(step, options);
+  ProcessResult result = run_process(as_step(command), options);
   std::ofstream(log_of(project), std::ios::app) << "$ " << to_shell(command) << "\n"
                                                 << result.output;
   return result;

@@ -42,6 +42,8 @@ class Workspace {
 
   /// Adds what has a command compile with the wrappers.
   Command with_compilers(Command command) const;
+  /// Adds also what keeps a build tool to the copy, and its output readable.
+  Command as_step(const Command& command) const;
   /// Runs a step, shows its progress and logs its output. Ends it early if `hopeless`, which sees
   /// the output so far, says so.
   ProcessResult attempt(const std::string& stage, const Command& command,
