@@ -89,7 +89,9 @@ std::set<std::string> test_actions(const Workspace& workspace) {
   // Even a dry run executes the lines that mention $(MAKE), so it too needs the holding shell.
   const Command dry_run = holding(workspace, actions, {"-npk", workspace.plan.test_target});
   // The database lists the whole environment, so it stays out of the log.
-  const ProcessResult database = run_process(workspace.as_step(dry_run), {.stop = workspace.monitor.stop, .output_limit = std::size_t{64} << 20});
+  const ProcessResult database =
+      run_process(workspace.as_step(dry_run),
+                  {.stop = workspace.monitor.stop, .output_limit = std::size_t{64} << 20});
   std::string target;
   for (const std::string& line : split(database.output, "\n")) {
     if (!starts_with_any(line, {"#", "\t"})) target = line.substr(0, line.find(':'));

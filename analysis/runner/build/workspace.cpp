@@ -153,7 +153,7 @@ ProcessResult Workspace::attempt(const std::string& stage, const Command& comman
   ProcessOptions options = {
       .stop = monitor.stop, .on_output = show, .output_limit = std::size_t{64} << 20};
   if (hopeless) {
-    constexpr std::chrono::milliseconds interval{200};
+    static constexpr std::chrono::milliseconds interval{200};
     options.timeout = interval;
     options.more_time = [&] { return hopeless(so_far) ? std::chrono::milliseconds{} : interval; };
   }
