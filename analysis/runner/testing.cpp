@@ -9,6 +9,7 @@
 #include "analysis/runner/testing/names.h"
 #include "analysis/runner/testing/reruns.h"
 #include "analysis/runner/testing/schedule.h"
+#include "analysis/runner/testing/users_failures.h"
 
 namespace culprit {
 namespace {
@@ -25,6 +26,8 @@ Case skipped_case(const std::string& name, const std::string& command, const std
       .result = {
           .test = {.name = name, .command = command, .verdict = Verdict::skipped, .message = why}}};
 }
+
+bool has_passed(const Case& each) { return each.verdict() == Verdict::passed; }
 
 void add_results(TestRun& run, std::vector<Case>& cases) {
   for (Case& each : cases) run.results.push_back(std::move(each.result));
@@ -74,7 +77,8 @@ class Session {
  public:
   Session(const Project& project, const Build& build, const TestOptions& options, Catalog& catalog,
           const Monitor& monitor)
-      : commands_(build.tests),
+      : failed_for_user_(failures_of_users_runner(project, build)),
+        commands_(build.tests),
         options_(options),
         monitor_(monitor),
         runner_(project, catalog, build.tests.size() == 1, options.timeout_seconds),
@@ -91,6 +95,14 @@ class Session {
     for (auto& [index, run] : first_.commands) {
       const TestCommand& command = commands_[index];
       result.notes.insert(result.notes.end(), run.notes.begin(), run.notes.end());
+      if (failed_for_user_.contains(command.name) && !run.is_partial() && run.passed() &&
+          std::ranges::any_of(run.cases, has_passed)) {
+        result.notes.push_back(fmt::format(
+            "{} failed in your last run, but passes in Culprit's build (Clang, not optimised). "
+            "Undefined behaviour is a likely cause: try building with "
+            "-fsanitize=address,undefined.",
+            command.name));
+      }
       if (!run.outside.empty()) result.outside_cases[command.name].merge(run.outside);
       for (Case& each : run.cases) {
         if (each.left_out && is_settled(each, command)) result.narrowed.insert(command.name);
@@ -228,6 +240,7 @@ class Session {
     return std::ranges::any_of(run.cases, was_spared) && std::ranges::any_of(run.cases, is_new);
   }
 
+  const std::set<std::string> failed_for_user_;
   const std::vector<TestCommand>& commands_;
   const TestOptions& options_;
   const Monitor& monitor_;

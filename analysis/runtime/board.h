@@ -30,7 +30,7 @@ struct CulpritBoard {
   uint32_t planned; /* The cases that listeners expect to run. */
   uint32_t begun;
   uint32_t advances; /* Rises, now and then, while a test's own counting loop goes on. */
-  int32_t pid; /* Who took the last step. */
+  int32_t pid;       /* Who took the last step. */
   char name[232];
 };
 

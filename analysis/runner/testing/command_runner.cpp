@@ -89,8 +89,8 @@ TimeLimit CommandRunner::limit_for(const TestCommand& command) const {
   return {seconds, has_own ? slowdown_for_project_limit : 1};
 }
 
-CommandRun CommandRunner::run(const TestCommand& command, Selection plan, const std::stop_token& stop,
-                              const OnProgress& on_progress) {
+CommandRun CommandRunner::run(const TestCommand& command, Selection plan,
+                              const std::stop_token& stop, const OnProgress& on_progress) {
   const auto start = Clock::now();
   if (!can_be_divided(command)) plan = {};
   CommandRun run;

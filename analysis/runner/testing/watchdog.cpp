@@ -83,7 +83,8 @@ bool Watchdog::allows_more() {
   const bool is_too_large = has_half_the_memory(now.pid);
   if (!is_overdue() && !is_too_large) return true;
   const bool ended_one = !stretch_.follows_hang && end_process(now.pid);
-  hangs_.push_back({ended_one ? static_cast<std::uint32_t>(now.pid) : 0, stretch_.elapsed, is_too_large});
+  hangs_.push_back(
+      {ended_one ? static_cast<std::uint32_t>(now.pid) : 0, stretch_.elapsed, is_too_large});
   stretch_ = {.follows_hang = true};
   return ended_one;
 }

@@ -148,6 +148,10 @@ class Marker {
       return;
     }
     calls_.push_back(call);
+    // Libraries of test macros keep their own functions behind an underscore.
+    if (callee != nullptr && callee->getName().starts_with('_') &&
+        what_variable_counts(callee->getName()) == culprit_mark_skip)
+      events_.push_back({call, culprit_mark_skip});
     if (callee == nullptr || !callee->getName().contains_insensitive("fail") ||
         !names_failure_path(simple_name(*callee))) {
       return;

@@ -46,14 +46,14 @@ llvm::StringRef name_among(const llvm::User& user, llvm::StringRef name, bool ex
   return {};
 }
 
-/// All the code of a macro has the position of its use.
+/// All the code of a macro is on the line of its use.
 llvm::StringRef name_in_same_macro(const llvm::Instruction& use, llvm::StringRef name,
                                    bool exactly) {
   const llvm::DebugLoc& place = use.getDebugLoc();
   if (!place) return {};
   for (const llvm::Instruction& other : llvm::instructions(use.getFunction())) {
     const llvm::DebugLoc& there = other.getDebugLoc();
-    if (!there || there.getLine() != place.getLine() || there.getCol() != place.getCol()) continue;
+    if (!there || there.getLine() != place.getLine()) continue;
     if (const llvm::StringRef found = name_among(other, name, exactly); !found.empty())
       return found;
   }
@@ -69,15 +69,18 @@ bool is_call_of(const llvm::Use& use) {
 std::string registered_name(const llvm::Function& function) {
   const std::string name = simple_name(function);
   const std::size_t parameters = parameter_count(function);
-  const bool takes_index = parameters == 1 && function.getArg(0)->getType()->isIntegerTy() &&
-                           function.getReturnType()->isVoidTy();
-  if (parameters > (names_test(name) ? 2 : takes_index ? 1 : 0) || names_fixture(name)) return {};
+  const bool takes_context = parameters == 1 && function.getReturnType()->isVoidTy();
+  if (parameters > (names_test(name) ? 2 : takes_context ? 1 : 0) || names_fixture(name)) return {};
+  // A table of callbacks, each beside a part of its name, is seldom one of tests.
+  const bool exactly =
+      !names_test(name) && takes_context && !function.getArg(0)->getType()->isIntegerTy();
   for (const llvm::Use& use : function.uses()) {
     const bool called = is_call_of(use);
-    llvm::StringRef found = called ? "" : name_among(*use.getUser(), name, false);
+    if (called && parameters > 0 && !names_test(name)) continue;
+    llvm::StringRef found = called ? "" : name_among(*use.getUser(), name, exactly);
     const auto* instruction = llvm::dyn_cast<llvm::Instruction>(use.getUser());
     if (found.empty() && instruction != nullptr)
-      found = name_in_same_macro(*instruction, name, called);
+      found = name_in_same_macro(*instruction, name, exactly || called);
     if (!found.empty()) return found.str();
   }
   return {};

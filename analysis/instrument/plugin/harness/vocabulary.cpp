@@ -80,8 +80,9 @@ bool names_test(std::string_view function) {
     const std::string rest = joined(words.begin() + 1, words.end());
     // Digits are no words, and `test1` is a test.
     if (function.find_first_of("0123456789") != std::string_view::npos) return true;
-    return !rest.empty() && !is_fixture_word(rest) && !is_any(rest, {"all", "helper", "fail", "failed", "pass", "ok",
-                                                    "passed", "summary", "report", "assert"});
+    return !rest.empty() && !is_fixture_word(rest) &&
+           !is_any(rest, {"all", "helper", "fail", "failed", "pass", "ok", "passed", "summary",
+                          "report", "assert"});
   }
   return words.size() > 1 && words.back() == "test" &&
          !is_fixture_word(joined(words.begin(), words.end() - 1)) &&

@@ -1,0 +1,2 @@
+culprit_tests(running culprit_runner culprit_trace)
+add_dependencies(running_tests culprit)
