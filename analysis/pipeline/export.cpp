@@ -5,6 +5,7 @@
 
 #include <cerrno>
 #include <cstring>
+#include <utility>
 
 #include "analysis/pipeline/checkout.h"
 #include "analysis/pipeline/exchange.h"
@@ -17,11 +18,17 @@
 namespace culprit {
 namespace {
 
-/// A failing test's message may quote its output.
+/// A message may quote a test's output, and a name its arguments.
 void hide_secrets(Snapshot& snapshot) {
   for (const std::string& secret : secrets_in_environment()) {
-    for (auto& [name, kept] : snapshot.tests) {
-      kept.result.test.message = replace_all(kept.result.test.message, secret, "***");
+    for (auto& [name, kept] : std::exchange(snapshot.tests, {})) {
+      TestCase& test = kept.result.test;
+      for (std::string* text : {&test.name, &test.command, &test.message}) {
+        *text = replace_all(*text, secret, "***");
+      }
+      while (snapshot.tests.contains(test.name)) test.name += '*';
+      KeptResult& place = snapshot.tests[test.name];
+      place = std::move(kept);
     }
   }
 }

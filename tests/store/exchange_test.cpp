@@ -91,6 +91,7 @@ TEST(Import, TakesARunToAnotherCheckoutButNotToOtherSources) {
   const Calc tested;
   tested.break_clamp();
   tested.replace("culprit.toml", "'clamp high'", "'clamp high' || { echo $API_TOKEN; exit 1; }");
+  tested.replace("culprit.toml", "\"sum\"", "\"sum hunter2hunter2\"");
   tested.expect(0, "export API_TOKEN=hunter2hunter2; culprit run; culprit export ../bundle");
   const std::string import = "culprit import " + (tested.root() / "../bundle").string();
 
