@@ -1,6 +1,7 @@
 #include "analysis/ppdg/decoder.h"
 
 #include <algorithm>
+#include <numeric>
 #include <tuple>
 
 #include "analysis/program/execution.h"
@@ -46,7 +47,41 @@ std::string shape_of(const Function& function) {
   return encoder.take();
 }
 
+std::vector<std::uint32_t> possible_outcomes(const Predicate& predicate) {
+  switch (predicate.kind) {
+    case Predicate::Kind::order:
+      return {outcome_less, outcome_equal, outcome_greater};
+    case Predicate::Kind::identity:
+      return {outcome_equal, outcome_less};
+    case Predicate::Kind::truth:
+      return {outcome_greater, outcome_equal};
+    case Predicate::Kind::selection:
+      break;
+  }
+  std::vector<std::uint32_t> cases(predicate.labels.size());
+  std::iota(cases.begin(), cases.end(), 0);
+  return cases;
+}
+
 }  // namespace
+
+std::vector<std::vector<std::uint32_t>> possible_states(const Node& node, std::size_t most) {
+  std::vector<std::vector<std::uint32_t>> states;
+  for (const std::uint32_t outcome : node.predicate ? possible_outcomes(*node.predicate) : std::vector{0U}) {
+    if (states.size() < most) states.push_back({outcome + 1});
+  }
+  for (const Use& use : node.uses) {
+    std::vector<std::vector<std::uint32_t>> longer;
+    for (const auto& state : states) {
+      for (const Definition definition : use.reaching) {
+        if (longer.size() < most) longer.emplace_back(state).push_back(definition);
+      }
+    }
+    states = std::move(longer);
+  }
+  states.emplace_back(state_size(node));
+  return states;
+}
 
 struct TraceDecoder::Indexes {
   using Numbers = std::pair<VertexId, std::vector<std::uint32_t>>;

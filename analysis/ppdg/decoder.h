@@ -36,6 +36,10 @@ struct Vertex {
 /// A node's code and definitions, as program/execution.h describes them. All zero is "not run".
 using State = std::span<const std::uint32_t>;
 
+/// At most `most` of the states that a node can have, and then "not run". Those of a data context
+/// are all combinations of the reaching definitions.
+std::vector<std::vector<std::uint32_t>> possible_states(const Node& node, std::size_t most);
+
 struct Configuration {
   VertexId vertex = 0;
   StateId state = 0;

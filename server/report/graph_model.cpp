@@ -14,37 +14,6 @@ namespace {
 
 constexpr std::size_t most_listed_states = 64;
 
-/// For data contexts, every combination of the reaching definitions.
-std::vector<std::vector<std::uint32_t>> possible_states(const Node& node) {
-  if (node.predicate) {
-    switch (node.predicate->kind) {
-      case Predicate::Kind::order:
-        return {{outcome_less + 1}, {outcome_equal + 1}, {outcome_greater + 1}};
-      case Predicate::Kind::identity:
-        return {{outcome_equal + 1}, {outcome_less + 1}};
-      case Predicate::Kind::truth:
-        return {{outcome_greater + 1}, {outcome_equal + 1}};
-      case Predicate::Kind::selection:
-        break;
-    }
-    std::vector<std::vector<std::uint32_t>> cases;
-    for (std::uint32_t code = 1; code <= node.predicate->labels.size(); ++code)
-      cases.push_back({code});
-    return cases;
-  }
-  std::vector<std::vector<std::uint32_t>> states{{1}};
-  for (const Use& use : node.uses) {
-    std::vector<std::vector<std::uint32_t>> longer;
-    for (const auto& state : states) {
-      for (const Definition definition : use.reaching) {
-        if (longer.size() < most_listed_states) longer.emplace_back(state).push_back(definition);
-      }
-    }
-    states = std::move(longer);
-  }
-  return states;
-}
-
 DrawnEdge edge_from(NodeId parent, const Node& node, const Function& function) {
   const Node::Kind kind = function.nodes[parent].kind;
   if (kind == Node::Kind::operands) return {parent, "operands", ""};
@@ -115,9 +84,8 @@ std::vector<DrawnGraph> draw_graphs(std::vector<const Function*> functions,
                                              .location = vertex.location(),
                                              .source = source_of(vertex.location(), sources),
                                              .syntax = syntax_path(*function, node.syntax)});
-      for (const auto& state : possible_states(node))
+      for (const auto& state : possible_states(node, most_listed_states))
         picture.states.push_back(state_phrase(*function, node, state));
-      picture.states.emplace_back("not run");
       for (const NodeId parent : node.parents)
         picture.parents.push_back(edge_from(parent, node, *function));
       for (const ConfigurationId row : vertex.configurations) {

@@ -1,0 +1,2 @@
+culprit_tests(analysis culprit_diagnosis)
+add_dependencies(analysis_tests culprit_plugin culprit_wrappers)
