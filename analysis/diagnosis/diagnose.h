@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <stop_token>
 #include <string>
 #include <vector>
@@ -19,6 +20,9 @@ struct Evidence {
   /// A source file's text as it was tested, or empty if that is lost.
   std::function<std::string(const std::string& path)> read_source;
   std::stop_token stop = {};  ///< Makes diagnose throw Cancelled.
+  /// The last passing trace of tests that fail now, and the functions that only those traces have.
+  const std::map<std::string, PackedTrace>* last_green = nullptr;
+  const Program* retired = nullptr;
 };
 
 /// The result depends on neither the catalog's numbering nor the order in which tests ran.

@@ -27,6 +27,10 @@ inline std::string_view to_string(Method method) {
 /// Throws Error if there is no method of that name.
 Method parse_method(std::string_view name);
 
+/// What `fused` combines. A kind of evidence gives each line one or more signals.
+std::vector<std::string_view> evidence_kinds();
+std::vector<std::string_view> signal_names();
+
 /// A row of the seen-against-expected table.
 struct Behaviour {
   std::string state;    ///< "head_ == slots_.size()"
@@ -72,7 +76,9 @@ struct Suspect {
   double score = 0;  ///< The method's own measure.
   std::uint32_t failing_tests = 0;
   std::uint32_t passing_tests = 0;
-  std::uint32_t group = 0;                 ///< The one of Diagnosis::groups that it explains best.
+  std::uint32_t group = 0;  ///< The one of Diagnosis::groups that it explains best.
+  /// With DiagnosisOptions::keep_signals, the value of each of signal_names().
+  std::vector<float> signals;
   std::optional<Explanation> explanation;  ///< The best suspects have one.
 
   std::uint32_t line() const { return location.range.begin.line; }
@@ -111,6 +117,10 @@ struct DiagnosisOptions {
   std::vector<SourceLine> dismissed;  ///< Lines that the user has ruled out.
   /// If any of these tests fails, other failing tests are left out of the evidence.
   std::vector<std::string> focus;
+
+  /// Kinds of evidence that `fused` is to do without, from evidence_kinds().
+  std::vector<std::string> without;
+  bool keep_signals = false;
 
   bool operator==(const DiagnosisOptions&) const = default;
 };

@@ -130,3 +130,10 @@ std::vector<RankedLine> rank_lines(const Inquiry& inquiry, Method method) {
 }
 
 }  // namespace culprit
+
+namespace culprit {
+
+std::vector<std::string_view> evidence_kinds() { return {}; }
+std::vector<std::string_view> signal_names() { return {}; }
+
+}  // namespace culprit

@@ -72,6 +72,10 @@ __attribute__((constructor)) static void start_replay(void) {
   for (char** variable = environ; *variable != NULL; ++variable)
     dprintf(environment, "%s%c", *variable, 0);
   close(environment);
+  char path[PATH_MAX];
+  const int program = create_beside_log(folder, "program");
+  if (realpath("/proc/self/exe", path) != NULL) dprintf(program, "%s", path);
+  close(program);
   const int input = create_beside_log(folder, "input");
   copy_input(input);
   close(input);

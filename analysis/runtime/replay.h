@@ -1,8 +1,8 @@
 /* What `culprit debug` needs in order to stop at one firing of one probe.
 
    $CULPRIT_WATCH is the probe's tag. Its firings are counted, each of its visits ends with the
-   count so far, and the process's environment and input are copied beside its log. When the count
-   is $CULPRIT_STOP, the probe sets __culprit_caller and calls __culprit_stop. */
+   count so far, and the process's program, environment and input are copied beside its log. When
+   the count is $CULPRIT_STOP, the probe sets __culprit_caller and calls __culprit_stop. */
 #ifndef CULPRIT_RUNTIME_REPLAY_H
 #define CULPRIT_RUNTIME_REPLAY_H
 
