@@ -295,7 +295,7 @@ std::string to_shell(const Command& command) {
 std::optional<fs::path> find_program(std::string_view name) {
   const char* search = std::getenv("PATH");
   for (const auto folder : std::views::split(std::string_view(search ? search : "/usr/bin"), ':')) {
-    const fs::path path = fs::path(folder.begin(), folder.end()) / name;
+    fs::path path = fs::path(folder.begin(), folder.end()) / name;
     if (access(path.c_str(), X_OK) == 0 && !fs::is_directory(path)) return path;
   }
   return std::nullopt;

@@ -62,6 +62,13 @@ TEST(Make, WritesNothingOfTheEnvironmentIntoTheState) {
   EXPECT_EQ(scratch.sh("grep -rl hush-hush \"$CULPRIT_STATE\"").out, "");
 }
 
+TEST(Make, ALineMayChangeFolderAndSetVariables) {
+  const Scratch scratch(
+      with_clamp({{"data/keep", ""},
+                  {"Makefile", make_unit + "check: unit\n\tcd data && A=1 ../unit 12 9\n"}}));
+  EXPECT_EQ(build(scratch).status_of("cd data && A=1 ../unit 12 9"), 1);
+}
+
 TEST(Make, RebuildsWhatTheMakefileDoesNotKnowToBeStale) {
   const Scratch scratch(
       Files{{"value.h", "#define VALUE 3"},
@@ -126,6 +133,24 @@ AM_TESTS_ENVIRONMENT = X=12; export X;
 
   scratch.replace("sub/clamp.c", "lo;  /*", "hi;  /*");
   EXPECT_EQ(build(scratch).status_of("sub/above.sh"), 0);
+}
+
+TEST(Autotools, ConfiguresAsTheUserDid) {
+  const Scratch scratch(with_clamp(
+      {{"configure", "#!/bin/sh\nprintf '[%s]' \"$@\" > arguments; cp Makefile.in Makefile"},
+       {"Makefile.in", make_unit + "check: unit\n\t./unit 4 4\n"},
+       {"config.status", R"(ac_cs_config='--with-x '\''CFLAGS=-O2 -DNDEBUG'\'' CC=gcc')"}}));
+  EXPECT_EQ(build(scratch, {"--typed"}).status_of("unit 4 4"), 0);
+  EXPECT_EQ(read_file(project_of(scratch).copy() / "arguments"),
+            "[--with-x][CFLAGS=-O2 -DNDEBUG][--typed]");
+}
+
+TEST(Meson, TakesTheOptionsOfTheUsersBuild) {
+  const Scratch scratch(
+      Files{{"meson_options.txt", "option('word', type: 'string')"},
+            {"meson.build", "project('a')\ntest(get_option('word'), find_program('true'))"}});
+  ASSERT_EQ(scratch.sh("meson setup mine '-Dword=a b'").status, 0);
+  EXPECT_THAT(build(scratch).names(), ElementsAre("a b"));
 }
 
 TEST(Meson, SwitchesTestsOnAndReadsTheirSettings) {

@@ -123,6 +123,16 @@ TEST(Situation, NewRolesRebuildWhatTheOldOnesBuilt) {
   expect_fault_found(scratch, "clamp.c");
 }
 
+TEST(Situation, ANewPluginRebuildsWhatTheOldOneBuilt) {
+  const Scratch scratch(built_by("echo >> ../builds; cc -o unit *.c"));
+  const Output output = scratch.sh(R"(
+    mkdir ../moved; cp -r "${PATH%%:*}" "${PATH%%:*}/../lib" ../moved
+    culprit run; ../moved/bin/culprit run; cat "$CULPRIT_STATE"/*/builds | wc -l > ../counts
+    echo >> ../moved/lib/culprit/libculprit_plugin.so
+    ../moved/bin/culprit run; cat "$CULPRIT_STATE"/*/builds | wc -l >> ../counts)");
+  EXPECT_EQ(scratch.read("../counts"), "1\n2\n") << output.err;
+}
+
 TEST(Situation, NothingWasInstrumented) {
   expect_trouble(Scratch(built_by("command -p gcc -o unit *.c")), HasSubstr("culprit"));
 }

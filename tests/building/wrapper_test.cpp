@@ -42,6 +42,15 @@ TEST(Wrapper, FindsTheRootFromAnotherFolderOrTheEnvironment) {
   EXPECT_EQ(scratch.sh("cd ../elsewhere; CULPRIT_ROOT=. " + compile).out, "");
 }
 
+TEST(Wrapper, BuildsATreeOfTheUsersForRecord) {
+  const Scratch scratch(with_clamp({{"CMakeLists.txt", cmake_start + cmake_unit + cmake_tests}}));
+  scratch.sh(R"(CC=culprit-cc cmake -B traced && cmake --build traced
+                culprit record --name below -- traced/unit -1 0
+                culprit record --name within -- traced/unit 4 4
+                culprit record --name above -- traced/unit 12 9)");
+  expect_fault_found(scratch, "clamp.c", "culprit report");
+}
+
 TEST(Wrapper, NeitherCcacheNorMakeKeepsAnObjectOfOldRoles) {
   const Scratch scratch(with_clamp({{"culprit.toml", "roles.vendored = ['clamp.c']"}}));
   const std::string compile =

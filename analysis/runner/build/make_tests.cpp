@@ -16,10 +16,15 @@ namespace {
 /// A line that starts a program of the build's, as a test of its own.
 std::optional<TestCommand> as_test(const Workspace& workspace, const HeldLine& line,
                                    const std::vector<fs::path>& binaries) {
-  if (!is_plain_call(line.shell_line, line.directory)) return std::nullopt;
+  std::vector<std::string> programs = programs_in(line.shell_line);
+  std::erase(programs, "cd");
+  // A line that writes a file may be there for the next line.
+  if (programs.size() != 1 || has_any(line.shell_line, {">"})) return std::nullopt;
+  const auto is_it = [&](const fs::path& binary) {
+    return binary.filename() == fs::path(programs[0]).filename();
+  };
+  if (std::ranges::none_of(binaries, is_it)) return std::nullopt;
   Command command = shell_command(line.shell_line, line.directory);
-  const fs::path program = fs::canonical(command.directory / command.arguments[0]);
-  if (std::ranges::count(binaries, program) == 0) return std::nullopt;
   for (const std::string& setting : line.environment) {
     const std::string name = setting.substr(0, setting.find('='));
     if (!starts_with_any(name, {"MAKE", "MFLAGS", "CULPRIT_", "GIT_", "NINJA_", "CCACHE_"}) &&

@@ -276,7 +276,7 @@ std::optional<fs::path> find_test_script(const Project& project, const BuildPlan
   for (const char* folder : {"", "scripts", "test", "tests", "tools"}) {
     for (const char* stem : {"run-tests", "run_tests", "runtests"}) {
       for (const char* extension : {".sh", ".py"}) {
-        const fs::path script = plan.root / folder / (std::string(stem) + extension);
+        fs::path script = plan.root / folder / (std::string(stem) + extension);
         if (holds(project.root, script)) return script;
       }
     }
