@@ -84,7 +84,8 @@ CULPRIT_EXPORT uint32_t __culprit_site_line;
 /* The test function that was entered last. One that longjmp or an exception left is still here. */
 static struct {
   const struct CulpritRoutine* routine;
-  const void* frame;
+  void* const* frame;
+  const void* return_address;
   pthread_t thread;
 } running;
 static bool has_test_functions;
@@ -121,13 +122,14 @@ static uint32_t resolve(const struct CulpritRoutine* routine) {
   return is_test && plan_board()->by_function ? culprit_routine_test : 0;
 }
 
-/* Stacks grow down, so a test that is still running has its frame above its callees'. */
-static bool is_within_test(const void* frame) {
-  return running.routine != NULL &&
-         (!pthread_equal(running.thread, pthread_self()) || frame < running.frame);
+/* Stacks grow down, so a test that is still running has its frame above its callees', intact. */
+static bool is_within_test(void* const* frame) {
+  if (running.routine == NULL) return false;
+  if (!pthread_equal(running.thread, pthread_self())) return true;
+  return frame < running.frame && *running.frame == running.return_address;
 }
 
-static bool begin_test(const struct CulpritRoutine* routine, const void* frame) {
+static bool begin_test(const struct CulpritRoutine* routine, void* const* frame) {
   char name[1024];
   const unsigned run = count_run(routine);
   snprintf(name, sizeof name, run > 1 ? "%s #%u" : "%s", routine->name, run);
@@ -142,6 +144,7 @@ static bool begin_test(const struct CulpritRoutine* routine, const void* frame) 
   if (!wants(name, can_spare)) return false;
   running.routine = routine;
   running.frame = frame;
+  running.return_address = *frame;
   running.thread = pthread_self();
   __culprit_site_file = routine->file;
   __culprit_site_line = routine->line;
@@ -149,7 +152,7 @@ static bool begin_test(const struct CulpritRoutine* routine, const void* frame) 
   return true;
 }
 
-CULPRIT_EXPORT int __culprit_enter(struct CulpritRoutine* routine) {
+CULPRIT_EXPORT int __culprit_enter(struct CulpritRoutine* routine, void* const* frame) {
   if (has_listener || plan_board() == NULL) return false;
   uint32_t flags = __atomic_load_n(&routine->flags, __ATOMIC_RELAXED);
   if ((flags & culprit_routine_resolved) == 0) {
@@ -157,7 +160,6 @@ CULPRIT_EXPORT int __culprit_enter(struct CulpritRoutine* routine) {
     __atomic_store_n(&routine->flags, flags, __ATOMIC_RELAXED);
   }
   if ((flags & culprit_routine_failure) != 0) __culprit_event(culprit_mark_failure, true, NULL);
-  const void* frame = __builtin_frame_address(0);
   if ((flags & culprit_routine_test) == 0 || is_within_test(frame)) return false;
   const int saved_errno = errno;
   const bool runs_now = begin_test(routine, frame);
@@ -165,8 +167,8 @@ CULPRIT_EXPORT int __culprit_enter(struct CulpritRoutine* routine) {
   return !runs_now;
 }
 
-CULPRIT_EXPORT void __culprit_leave(const struct CulpritRoutine* routine, int result_is_nonzero) {
-  if (routine != running.routine || is_within_test(__builtin_frame_address(0))) return;
+CULPRIT_EXPORT void __culprit_leave(const struct CulpritRoutine* routine, void* const* frame, int result_is_nonzero) {
+  if (routine != running.routine || frame != running.frame) return;
   running.routine = NULL;
   __culprit_end(result_is_nonzero ? culprit_outcome_returned_other : culprit_outcome_returned_zero);
 }

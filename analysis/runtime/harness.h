@@ -32,9 +32,10 @@ extern uint32_t __culprit_site_line;
 /* A test's own loop has counted one further, so the test is slow and not stuck. */
 void __culprit_advance(void);
 
-/* If this returns true, the function returns at once. */
-int __culprit_enter(struct CulpritRoutine* routine);
-void __culprit_leave(const struct CulpritRoutine* routine, int result_is_nonzero);
+/* `frame` is where the function keeps its return address. If the result is true, it returns at
+   once. */
+int __culprit_enter(struct CulpritRoutine* routine, void* const* frame);
+void __culprit_leave(const struct CulpritRoutine* routine, void* const* frame, int result_is_nonzero);
 /* Makes a mark of a failure, doubt, skip, check or assertion, if it happened. */
 void __culprit_event(unsigned kind, int happened, const char* label);
 

@@ -59,13 +59,14 @@ TEST(TestFunctions, RegisteredByNameRepeatedAndLeftByLongjmp) {
     static void above(void) {
       equal(clamp(12, 0, 9), 9);  /* CHECK_FAILS */
     }
-    static void ignored(void) { ignore(); }
+    static void ignored(void) { char larger_frame[999]; ignore(); }
     static void crashes(void) { crash(NULL); }
     static void hangs(void) { spin(1); }
     static void later(void) { equal(twice(2), 4); }
+    static void deeper(void) { RUN(crashes); RUN(hangs); RUN(later); }
     int main(void) {
       for (int round = 0; round < 2; ++round) {
-        RUN(within); RUN(above); RUN(ignored); RUN(crashes); RUN(hangs); RUN(later);
+        RUN(within); RUN(above); RUN(ignored); deeper();
       }
       return Runner.TestFailures;
     })c",

@@ -6,6 +6,8 @@
 #include <map>
 #include <set>
 
+#include "analysis/support/words.h"
+
 namespace culprit {
 namespace {
 
@@ -64,7 +66,7 @@ class Sources {
 
 std::string name_at(const Mark& mark) {
   constexpr std::size_t longest = 100;
-  const std::string label = mark.name.substr(0, mark.name.find_first_of("\r\n"));
+  const std::string label(trim(mark.name.substr(0, mark.name.find_first_of("\r\n"))));
   if (!label.empty() && label.size() <= longest) return label;
   return fmt::format("{}:{}", fs::path(mark.file).filename().string(), mark.number);
 }

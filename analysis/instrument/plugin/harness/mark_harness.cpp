@@ -272,6 +272,10 @@ class Marker {
                                     llvm::GlobalValue::PrivateLinkage, fields, "culprit.routine");
   }
 
+  llvm::Value* frame() {
+    return builder_.CreateIntrinsic(llvm::Intrinsic::addressofreturnaddress, {builder_.getPtrTy()}, {});
+  }
+
   /// Functions that are unlikely tests get this too, so that configuration needs no rebuild.
   void mark_routine(const RoutineGuess& guess) {
     llvm::Type* result = function_.getReturnType();
@@ -285,7 +289,7 @@ class Marker {
       auto* exit = llvm::dyn_cast<llvm::ReturnInst>(block.getTerminator());
       if (exit == nullptr || block.getTerminatingMustTailCall() != nullptr) continue;
       move_to(exit->getIterator());
-      call("__culprit_leave", builder_.getVoidTy(), {routine, is_nonzero(exit->getReturnValue())});
+      call("__culprit_leave", builder_.getVoidTy(), {routine, frame(), is_nonzero(exit->getReturnValue())});
     }
     // The probe at the entry must follow the mark, and fixed storage must stay in the first block.
     llvm::BasicBlock& entry = function_.getEntryBlock();
@@ -297,7 +301,7 @@ class Marker {
     }
     move_to(start);
     llvm::Value* is_left_out =
-        builder_.CreateIsNotNull(call("__culprit_enter", builder_.getInt32Ty(), {routine}));
+        builder_.CreateIsNotNull(call("__culprit_enter", builder_.getInt32Ty(), {routine, frame()}));
     if (function_.doesNotReturn()) return;
     llvm::Instruction* end = llvm::SplitBlockAndInsertIfThen(is_left_out, start, true);
     move_to(end->getIterator());
