@@ -49,6 +49,7 @@ Diagnosis diagnose_snapshot(const Store& store, Snapshot& snapshot, const Catalo
                             const DiagnosisOptions& options, const std::stop_token& stop) {
   const std::vector<std::string> notes = notes_on(snapshot);
   const Program program = tested_program(snapshot);
+  const History history = history_of(snapshot, program, catalog);
   const std::vector<TestResult> results = take_shown_results(snapshot);
   FileHashes hashes;
   for (const auto& [key, unit] : program.units) {
@@ -65,7 +66,12 @@ Diagnosis diagnose_snapshot(const Store& store, Snapshot& snapshot, const Catalo
     const std::scoped_lock lock(reading);
     return tested_text(store, hashes, path).value_or("");
   };
-  Diagnosis diagnosis = diagnose({program, catalog, results, read_source, stop}, options);
+  Evidence evidence{program, catalog, results, read_source, stop};
+  if (snapshot.manifest.uses_history) {
+    evidence.last_green = &history.last_green;
+    evidence.retired = &history.retired;
+  }
+  Diagnosis diagnosis = diagnose(evidence, options);
   diagnosis.notes.insert(diagnosis.notes.end(), notes.begin(), notes.end());
   return diagnosis;
 }
@@ -142,11 +148,10 @@ std::unique_ptr<Knowledge> latest_knowledge(const Project& project) {
   auto knowledge = std::make_unique<Knowledge>();
   Snapshot snapshot = store->load(knowledge->catalog);
   knowledge->program = tested_program(snapshot);
+  History history = history_of(snapshot, knowledge->program, knowledge->catalog);
+  knowledge->last_green = std::move(history.last_green);
+  knowledge->retired = std::move(history.retired);
   knowledge->results = take_shown_results(snapshot);
-  for (auto& [name, green] : snapshot.green) knowledge->last_green[name] = std::move(green.trace);
-  for (auto& [id, function] : snapshot.program.functions) {
-    if (!knowledge->program.functions.contains(id)) knowledge->retired.functions[id] = function;
-  }
   return knowledge;
 }
 

@@ -63,6 +63,7 @@ class Run {
     build_ = build_project(project_, options_.build, monitor_);
     fingerprints_ = command_fingerprints(build_, options_.tests);
     snapshot_.manifest = {.reusable = true,
+                          .uses_history = !options_.no_history,
                           .files = build_.files,
                           .files_read_at = started,
                           .layout = build_.layout,
@@ -76,10 +77,11 @@ class Run {
     if (is_needless(earlier))
       return stored_diagnosis(project_, *store_, options_.diagnosis, monitor_.stop);
 
-    std::map<std::string, GreenTrace> green = take_over_history();
+    Snapshot past = take_over_history();
     test();
     require_evidence(snapshot_, catalog_);
-    keep_green_traces(snapshot_, std::move(green), options_.tests.only.empty());
+    keep_green_traces(snapshot_, std::move(past.green), options_.tests.only.empty());
+    snapshot_.program.functions.merge(past.program.functions);
     save_snapshot(project_, *store_, snapshot_, catalog_, monitor_.stop);
     if (options_.on_verdicts) options_.on_verdicts(shown_cases(snapshot_.tests));
     monitor_.progress({.stage = "Diagnosing"});
@@ -99,8 +101,9 @@ class Run {
     return true;
   }
 
-  /// Reads the new graphs and keeps the results that still hold. Returns the green traces so far.
-  std::map<std::string, GreenTrace> take_over_history() {
+  /// Reads the new graphs and keeps the results that still hold. Returns the green traces so far,
+  /// with their graphs.
+  Snapshot take_over_history() {
     monitor_.progress({.stage = "Reading graphs"});
     Snapshot before = store_->load(catalog_, monitor_.stop);
     add_binaries(snapshot_, build_.binaries, before, monitor_);
@@ -110,14 +113,17 @@ class Run {
                   "project is built, and which files count as product code.");
     }
     std::map<std::string, GreenTrace> green = green_traces(before);
-    if (options_.no_history) before = {};
+    if (options_.no_history) {
+      before.manifest = {};
+      before.tests.clear();
+    }
     for (const auto& [name, kept] : before.tests) {
       if (!is_failure(kept.result.test.verdict)) continue;
       test_options_.known_failing.insert(kept.result.test.command);
       test_options_.known_failing_cases.insert(name);
     }
     reuse_results(before, snapshot_, build_.tests, fingerprints_, catalog_, monitor_);
-    return green;
+    return {.program = std::move(before.program), .green = std::move(green)};
   }
 
   void test() {

@@ -37,9 +37,8 @@ struct Knowledge {
   Program program;
   Catalog catalog;
   std::vector<TestResult> results;
-  /// The last passing trace of each test that does not pass now, by the test's name.
+  /// As in Evidence. Both are empty after a run without history.
   std::map<std::string, PackedTrace> last_green;
-  /// The functions in those traces that the program no longer has. It has no units.
   Program retired;
 };
 

@@ -95,6 +95,7 @@ std::size_t drop_outdated(Snapshot& snapshot, const std::vector<std::string>& st
   Manifest& manifest = snapshot.manifest;
   for (const std::string& path : stale) manifest.files.erase(path);
   if (std::exchange(manifest.reusable, false)) manifest.commands.clear();
+  manifest.uses_history = true;
   manifest.filter.clear();
   drop_unused(snapshot);
   return dropped;

@@ -21,7 +21,8 @@ void map_field(Decoder& decoder, std::map<std::string, Value>& map) {
 }
 
 void manifest_fields(auto& archive, auto& manifest) {
-  archive(manifest.reusable, manifest.layout, manifest.configure_arguments, manifest.filter);
+  archive(manifest.reusable, manifest.uses_history, manifest.layout, manifest.configure_arguments,
+          manifest.filter);
   map_field(archive, manifest.files);
   map_field(archive, manifest.products);
   map_field(archive, manifest.binaries);

@@ -32,6 +32,27 @@ Program tested_program(const Snapshot& snapshot) {
   return program;
 }
 
+History history_of(const Snapshot& snapshot, const Program& tested, const Catalog& catalog) {
+  History history;
+  if (!snapshot.manifest.uses_history) return history;
+  for (const auto& [name, kept] : snapshot.tests) {
+    const auto green = snapshot.green.find(name);
+    // Whether a disputed test has a green trace depends on the order of merging.
+    if (kept.hidden || kept.disputed || !is_failure(kept.result.test.verdict) ||
+        green == snapshot.green.end()) {
+      continue;
+    }
+    history.last_green[name] = green->second.trace;
+    for (const Visit& visit : unpack(green->second.trace, catalog.size()).visits) {
+      const FunctionId id = catalog[visit.observation].function;
+      if (tested.functions.contains(id)) continue;
+      const auto function = snapshot.program.functions.find(id);
+      if (function != snapshot.program.functions.end()) history.retired.functions.insert(*function);
+    }
+  }
+  return history;
+}
+
 void copy_units(const Program& from, const std::vector<std::uint64_t>& keys, Program& to) {
   for (const std::uint64_t key : keys) {
     const auto [unit, added] = to.units.try_emplace(key, from.units.at(key));

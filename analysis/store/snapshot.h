@@ -42,6 +42,8 @@ struct CommandRecord {
 struct Manifest {
   /// Results come from `culprit run` alone, so that a later run may reuse them.
   bool reusable = false;
+  /// The diagnosis may draw on green traces.
+  bool uses_history = true;
   /// The user's files on which the verdicts rest.
   FileHashes files;
   /// Nanoseconds since the epoch. A file last written before then still has its hash.
@@ -89,6 +91,16 @@ std::vector<TestResult> take_shown_results(Snapshot& snapshot);
 
 /// The units of the binaries that those results ran, with their functions.
 Program tested_program(const Snapshot& snapshot);
+
+struct History {
+  /// Of the shown tests that fail now, unless they have also passed with the same sources.
+  std::map<std::string, PackedTrace> last_green;
+  /// The functions in those traces that the tested program lacks. It has no units.
+  Program retired;
+};
+
+/// Empty if the snapshot is not to use history.
+History history_of(const Snapshot& snapshot, const Program& tested, const Catalog& catalog);
 
 /// Copies units and their functions. A function that `to` has already stays as it is.
 void copy_units(const Program& from, const std::vector<std::uint64_t>& keys, Program& to);

@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <random>
 
+#include "analysis/store/database.h"
 #include "tests/store/fixture.h"
 
 namespace culprit::test {
@@ -226,19 +227,23 @@ void check_sequence(unsigned seed) {
     for (const auto& [path, text] : model.files()) {
       if (std::exchange(written[path], text) != text) project.write(path, text);
     }
-    const Output incremental = project.sh("culprit run --format json --top 1000");
+    const Output incremental = project.sh("culprit run");
+    // Green traces are evidence that a run from scratch cannot have.
+    Database(*fs::directory_iterator(project.state()) / fs::path("store.sqlite"),
+             Database::Missing::fail)
+        .execute("DELETE FROM green; DELETE FROM diagnosis");
+    const std::string report = project.sh("culprit report --format json").out;
     // The state is moved rather than replaced, since commands in the report name its folder.
     const Output from_scratch = project.sh(
-        "mv ../state ../kept; culprit run --format json --top 1000 --no-history; status=$?\n"
+        "mv ../state ../kept; culprit run --format json --no-history; status=$?\n"
         "rm -r ../state; mv ../kept ../state; exit $status");
     ASSERT_EQ(from_scratch.status, model.failing_count() > 0 ? 1 : 0) << from_scratch.err;
     ASSERT_EQ(incremental.status, from_scratch.status) << incremental.err;
-    ASSERT_EQ(incremental.out, from_scratch.out) << incremental.err;
+    ASSERT_EQ(report, from_scratch.out) << incremental.err;
     const auto is_failed = [](const auto& test) { return test.second == "failed"; };
-    ASSERT_EQ(std::ranges::count_if(verdicts(incremental.out), is_failed), model.failing_count())
-        << incremental.out;
+    ASSERT_EQ(std::ranges::count_if(verdicts(report), is_failed), model.failing_count()) << report;
     if (local_edits.contains(edit)) {
-      const std::size_t unaffected = verdicts(incremental.out).size() - model.failing_count();
+      const std::size_t unaffected = verdicts(report).size() - model.failing_count();
       EXPECT_THAT(incremental.err, testing::HasSubstr(fmt::format("reused {} ", unaffected)));
     }
   }

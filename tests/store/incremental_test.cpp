@@ -137,6 +137,12 @@ TEST(Latest, KeepsWhatWasTestedAndSaysWhatHasChangedSince) {
       retired.insert(knowledge->retired.functions.at(id)->name);
   }
   EXPECT_EQ(retired, Names{"clamp"});
+
+  calc.write("src/calc.c", tested);
+  calc.run(1, "--no-history");
+  EXPECT_THAT(latest_knowledge(calc.project())->last_green, IsEmpty());
+  calc.run(1);
+  EXPECT_EQ(latest_knowledge(calc.project())->last_green.size(), 1);
 }
 
 TEST(Latest, ADismissedLineStaysOutUntilItsTextChanges) {
