@@ -1,0 +1,196 @@
+#include "analysis/evaluation/collection.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <deque>
+
+#include "analysis/evaluation/kept_evidence.h"
+#include "analysis/evaluation/stopwatch.h"
+#include "analysis/evaluation/workers.h"
+#include "analysis/runner/build/state_file.h"
+#include "analysis/support/text.h"
+
+namespace culprit::evaluation {
+namespace {
+
+/// A version of a case cannot be run.
+class Unusable : public Error {
+  using Error::Error;
+};
+
+/// Hands out bugs so that as few builds as possible are made. Thread-safe.
+class Queue {
+ public:
+  explicit Queue(const std::vector<const Bug*>& bugs) {
+    for (const Bug* bug : bugs) projects_[bug->project].waiting.push_back(bug);
+  }
+
+  /// The next bug of the project that the worker has built, or else of one that nobody has begun,
+  /// or else of one with enough left to be worth another build. Null at the end.
+  const Bug* take(const fs::path& built) {
+    const std::scoped_lock lock(mutex_);
+    const auto appeal = [&](const auto& entry) {
+      const std::size_t left = entry.second.waiting.size();
+      const bool is_own = entry.first == built;
+      const bool is_worthwhile = left > (is_own || !entry.second.begun ? 0 : 1);
+      return std::tuple(is_worthwhile, is_own, !entry.second.begun, left);
+    };
+    const auto best = std::ranges::max_element(projects_, {}, appeal);
+    if (best == projects_.end() || !std::get<0>(appeal(*best))) return nullptr;
+    best->second.begun = true;
+    const Bug* bug = best->second.waiting.front();
+    best->second.waiting.pop_front();
+    return bug;
+  }
+
+ private:
+  struct Share {
+    std::deque<const Bug*> waiting;
+    bool begun = false;
+  };
+
+  std::mutex mutex_;
+  std::map<fs::path, Share> projects_;
+};
+
+class Collector {
+ public:
+  Collector(const std::vector<const Bug*>& bugs, WorkFolder& work, bool fresh)
+      : queue_(bugs), total_(bugs.size()), work_(work), fresh_(fresh) {}
+
+  void work(const Monitor& monitor) {
+    std::optional<Bench> bench;
+    while (const Bug* bug = queue_.take(bench ? bench->original() : fs::path())) {
+      monitor.throw_if_cancelled();
+      if (!bench || bench->original() != bug->project) bench.emplace(work_, bug->project);
+      const Stopwatch stopwatch;
+      const KeptEvidence kept = collect(*bug, *bench, {.stop = monitor.stop});
+      work_.save(evidence_file(work_, *bug), encode_evidence(kept));
+      monitor.note(fmt::format("[{}/{}] {}: {} ({:.1f} s)", ++done_, total_, bug->name,
+                               outcome_of(kept), stopwatch.seconds()));
+    }
+  }
+
+ private:
+  /// What this call knows of one fixed program.
+  struct Reference {
+    std::mutex mutex;
+    std::optional<SoundTests> tests;
+    std::string trouble;
+  };
+
+  static std::size_t failing_tests(const Knowledge& knowledge) {
+    return std::ranges::count_if(
+        knowledge.results, [](const TestResult& each) { return is_failure(each.test.verdict); });
+  }
+
+  static std::string outcome_of(const KeptEvidence& kept) {
+    if (!kept.left_out.empty()) return std::string(line_of(kept.left_out, 1));
+    return fmt::format("{} of {} failing", failing_tests(*kept.knowledge),
+                       counted(kept.knowledge->results.size(), "test"));
+  }
+
+  static std::vector<TestCase> run(Bench& bench, const Bug& bug, const Overlay& overlay,
+                                   std::string_view version, Bench::History history,
+                                   const Monitor& monitor) try {
+    bench.lay(overlay);
+    return bench.run(bug, history, monitor);
+  } catch (const Error& error) {
+    monitor.throw_if_cancelled();
+    throw Unusable(fmt::format("the {} program cannot be run: {}", version, error.what()));
+  }
+
+  const SoundTests& sound_tests(const Bug& bug, const auto& run_fixed) {
+    const std::uint64_t key = work_.version_key(bug, *bug.fixed);
+    std::unique_lock finding(mutex_);
+    Reference& reference = references_[key];
+    finding.unlock();
+    const std::scoped_lock lock(reference.mutex);
+    if (!reference.trouble.empty()) throw Unusable(reference.trouble);
+    const fs::path file = work_.file("verdicts", key);
+    if (!reference.tests && !fresh_) reference.tests = load_state<SoundTests>(file);
+    if (reference.tests) return *reference.tests;
+    try {
+      reference.tests = SoundTests::from(run_fixed());
+    } catch (const Unusable& error) {
+      reference.trouble = error.what();
+      throw;
+    }
+    work_.save(file, encode(*reference.tests));
+    return *reference.tests;
+  }
+
+  KeptEvidence collect(const Bug& bug, Bench& bench, const Monitor& monitor) try {
+    using enum Bench::History;
+    const auto run_before = [&] {
+      return run(bench, bug, *bug.before, "earlier", forget, monitor);
+    };
+    bool before_has_run = false;
+    const auto run_fixed = [&] {
+      before_has_run = bug.fixed == bug.before;
+      return run(bench, bug, *bug.fixed, "fixed", forget, monitor);
+    };
+    const SoundTests* sound = bug.fixed ? &sound_tests(bug, run_fixed) : nullptr;
+    if (bug.before && !before_has_run) run_before();
+
+    const Stopwatch stopwatch;
+    run(bench, bug, bug.buggy, "buggy", bug.before ? keep : forget, monitor);
+    KeptEvidence kept{.milliseconds = static_cast<std::uint64_t>(stopwatch.seconds() * 1000)};
+    kept.knowledge = latest_knowledge(bench.project());
+    kept.sources = tested_sources(bench.project());
+    const std::size_t failing = failing_tests(*kept.knowledge);
+    if (failing == 0) return {.left_out = "no test fails"};
+    std::erase_if(kept.knowledge->results, [&](const TestResult& result) {
+      return sound != nullptr && !sound->counts(result.test);
+    });
+    if (failing_tests(*kept.knowledge) > 0) return kept;
+    return {.left_out = "no test fails that passes on the fixed program"};
+  } catch (const Unusable& error) {
+    return {.left_out = error.what()};
+  }
+
+  Queue queue_;
+  std::size_t total_;
+  std::atomic<std::size_t> done_ = 0;
+  WorkFolder& work_;
+  bool fresh_;
+  std::mutex mutex_;
+  std::map<std::uint64_t, Reference> references_;
+};
+
+}  // namespace
+
+SoundTests SoundTests::from(const std::vector<TestCase>& fixed) {
+  SoundTests sound;
+  for (const TestCase& test : fixed) {
+    (test.verdict == Verdict::passed ? sound.passed : sound.others).push_back(test.name);
+    if (test.verdict == Verdict::skipped) continue;
+    (test.verdict == Verdict::passed ? sound.commands : sound.troubled_commands)
+        .push_back(test.command);
+  }
+  for (auto* names : {&sound.passed, &sound.others, &sound.commands, &sound.troubled_commands}) {
+    std::ranges::sort(*names);
+    names->erase(std::unique(names->begin(), names->end()), names->end());
+  }
+  return sound;
+}
+
+bool SoundTests::counts(const TestCase& test) const {
+  using std::ranges::binary_search;
+  return binary_search(passed, test.name) ||
+         (!binary_search(others, test.name) && binary_search(commands, test.command) &&
+          !binary_search(troubled_commands, test.command));
+}
+
+fs::path evidence_file(WorkFolder& work, const Bug& bug) {
+  return work.file("evidence", work.evidence_key(bug));
+}
+
+void collect_evidence(const std::vector<const Bug*>& bugs, WorkFolder& work, unsigned jobs,
+                      bool fresh, const Monitor& monitor) {
+  Collector collector(bugs, work, fresh);
+  run_workers(jobs, bugs.size(), monitor, [&](const Monitor& shared) { collector.work(shared); });
+}
+
+}  // namespace culprit::evaluation

@@ -1,0 +1,213 @@
+#include "analysis/evaluation/evaluate.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "analysis/evaluation/collection.h"
+#include "analysis/evaluation/kept_evidence.h"
+#include "analysis/evaluation/stopwatch.h"
+#include "analysis/evaluation/workers.h"
+#include "analysis/evidence/formulas.h"
+#include "analysis/support/text.h"
+
+namespace culprit::evaluation {
+namespace {
+
+using Formula = double (*)(const Counts&);
+
+/// Null for a method that needs more than a line's counts.
+Formula formula_of(Method method) {
+  const std::map<Method, Formula> formulas = {{Method::ochiai, ochiai},
+                                              {Method::tarantula, tarantula},
+                                              {Method::dstar, dstar},
+                                              {Method::op2, op2}};
+  const auto found = formulas.find(method);
+  return found == formulas.end() ? nullptr : found->second;
+}
+
+/// Ranks one bug in every way that is asked for.
+class Trial {
+ public:
+  Trial(const Bug& bug, const KeptEvidence& kept, const EvaluationOptions& options,
+        const std::stop_token& stop)
+      : options_(options),
+        evidence_(kept.evidence(stop)),
+        scorer_(evidence_.program, bug.faults),
+        result_{.name = bug.name,
+                .group = bug.group,
+                .executable_lines = scorer_.executable_lines(),
+                .run_seconds = static_cast<double>(kept.milliseconds) / 1000} {}
+
+  BugResult carry_out() {
+    for (const TestResult& each : evidence_.results) {
+      result_.passing_tests += each.test.verdict == Verdict::passed;
+      result_.failing_tests += is_failure(each.test.verdict);
+      result_.crashing_tests += each.test.verdict == Verdict::crashed;
+    }
+    for (const Ranker& ranker : options_.rankers) {
+      Outcome outcome = ranker.options.method == Method::fused
+                            ? rank_fused(ranker.options)
+                            : rank_baseline(ranker.options.method);
+      outcome.exam =
+          std::min(1.0, outcome.ranks.line / static_cast<double>(result_.executable_lines));
+      result_.outcomes.push_back(outcome);
+    }
+    if (options_.paper) result_.paper = measure_as_in_paper(evidence_, scorer_);
+    return std::move(result_);
+  }
+
+ private:
+  struct Timed {
+    Diagnosis diagnosis;
+    double seconds = 0;
+  };
+
+  Timed timed_diagnosis(DiagnosisOptions options) const {
+    options.explained = 0;
+    const Stopwatch stopwatch;
+    return {diagnose(evidence_, options), stopwatch.seconds()};
+  }
+
+  Outcome rank_fused(DiagnosisOptions options) {
+    options.keep_signals = options_.keep_signals && result_.outcomes.empty();
+    const auto [diagnosis, seconds] = timed_diagnosis(options);
+    if (options.keep_signals) write_signal_rows(diagnosis.suspects);
+    return {.ranks = scorer_.as_listed(diagnosis), .seconds = seconds};
+  }
+
+  /// The baselines list the same lines with the same counts, so one diagnosis serves them all.
+  Outcome rank_baseline(Method method) {
+    if (!baseline_) {
+      const bool wants_rank_cp = std::ranges::any_of(options_.rankers, [](const Ranker& ranker) {
+        return ranker.options.method == Method::rankcp;
+      });
+      baseline_ = timed_diagnosis({.method = wants_rank_cp ? Method::rankcp : method});
+    }
+    const Diagnosis& diagnosis = baseline_->diagnosis;
+    // No formula's order depends on the passing tests that ran no product code.
+    Counts counts{.all_passing = static_cast<double>(result_.passing_tests)};
+    for (const auto& group : diagnosis.groups)
+      counts.all_failing += static_cast<double>(group.size());
+    const Formula formula = formula_of(method);
+    std::vector<double> scores;
+    for (const Suspect& suspect : diagnosis.suspects) {
+      counts.failing = suspect.failing_tests;
+      counts.passing = suspect.passing_tests;
+      scores.push_back(formula != nullptr ? formula(counts) : suspect.score);
+    }
+    return {.ranks = scorer_.by_scores(diagnosis.suspects, scores), .seconds = baseline_->seconds};
+  }
+
+  void write_signal_rows(const std::vector<Suspect>& suspects) {
+    const std::vector<bool> faulty = scorer_.faulty_among(suspects);
+    const auto out = std::back_inserter(result_.signal_rows);
+    for (std::size_t i = 0; i < suspects.size(); ++i) {
+      const Suspect& suspect = suspects[i];
+      fmt::format_to(out, "{}\t{}\t{}\t{}\t{}\t{}\t{}", printable(result_.name),
+                     printable(result_.group), printable(suspect.location.file), suspect.line(),
+                     printable(suspect.function), faulty[i] ? 1 : 0, suspect.group);
+      for (const float signal : suspect.signals) fmt::format_to(out, "\t{}", signal);
+      result_.signal_rows += '\n';
+    }
+  }
+
+  const EvaluationOptions& options_;
+  Evidence evidence_;
+  Scorer scorer_;
+  BugResult result_;
+  std::optional<Timed> baseline_;
+};
+
+/// Absent if there is none, or none that this version can read.
+std::optional<KeptEvidence> read_evidence(const fs::path& file) try {
+  return decode_evidence(read_file(file));
+} catch (const Error&) {
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::vector<Ranker> choose_rankers(const std::vector<std::string>& methods,
+                                   const std::vector<std::string>& without, bool ablate) {
+  const std::vector<std::string_view> kinds = evidence_kinds();
+  for (const std::string& kind : without) {
+    if (std::ranges::count(kinds, kind) > 0) continue;
+    throw Error("there is no kind of evidence named " + kind,
+                fmt::format("The kinds are: {}.", fmt::join(kinds, ", ")));
+  }
+  std::set<Method> chosen;
+  for (const std::string& name : methods) chosen.insert(parse_method(name));
+  if (ablate || !without.empty()) chosen.insert(Method::fused);
+
+  const auto fused_without = [](const std::vector<std::string>& left_out) {
+    Ranker ranker{"fused", {.without = left_out}};
+    for (const std::string& kind : left_out) ranker.name += " -" + kind;
+    return ranker;
+  };
+  std::vector<Ranker> rankers;
+  rankers.reserve(chosen.size());
+  for (const Method method : chosen) {
+    rankers.push_back(method == Method::fused
+                          ? fused_without(without)
+                          : Ranker{std::string(to_string(method)), {.method = method}});
+  }
+  for (const std::string_view kind : kinds) {
+    if (!ablate || std::ranges::count(without, kind) > 0) continue;
+    std::vector<std::string> fewer = without;
+    fewer.emplace_back(kind);
+    rankers.push_back(fused_without(fewer));
+  }
+  return rankers;
+}
+
+Evaluation evaluate(const EvaluationOptions& options, const Monitor& monitor) {
+  using Run = EvaluationOptions::Run;
+  const std::vector<Bug> bugs = find_bugs(options.cases, options.only);
+  WorkFolder work(options.work);
+  std::vector<std::optional<BugResult>> results(bugs.size());
+  const auto rank_what_is_kept = [&](bool takes_left_out) {
+    for_each_index(options.jobs, bugs.size(), "Ranking", monitor, [&](std::size_t i) {
+      const Bug& bug = bugs[i];
+      const auto kept = results[i] ? std::nullopt : read_evidence(evidence_file(work, bug));
+      if (kept && kept->left_out.empty()) {
+        results[i] = Trial(bug, *kept, options, monitor.stop).carry_out();
+      } else if (kept && takes_left_out) {
+        results[i] = {.name = bug.name, .group = bug.group, .left_out = kept->left_out};
+      }
+    });
+  };
+
+  if (options.run != Run::all) rank_what_is_kept(options.run != Run::missing_and_left_out);
+  std::vector<const Bug*> missing;
+  for (std::size_t i = 0; i < bugs.size(); ++i) {
+    if (!results[i]) missing.push_back(&bugs[i]);
+  }
+  if (options.run != Run::none && !missing.empty()) {
+    monitor.note(fmt::format("Running {} of {}; the evidence is kept in {}.", missing.size(),
+                             counted(bugs.size(), "case"), work.path().string()));
+    collect_evidence(missing, work, options.jobs, options.run != Run::missing, monitor);
+    rank_what_is_kept(true);
+  }
+
+  Evaluation evaluation;
+  for (const Ranker& ranker : options.rankers) evaluation.rankers.push_back(ranker.name);
+  for (std::size_t i = 0; i < bugs.size(); ++i) {
+    evaluation.bugs.push_back(
+        std::move(results[i])
+            .value_or(BugResult{
+                .name = bugs[i].name, .group = bugs[i].group, .left_out = "not run yet"}));
+  }
+  return evaluation;
+}
+
+std::string signal_table(const Evaluation& evaluation) {
+  std::string table = "case\tgroup\tfile\tline\tfunction\tfaulty\tfailure_group";
+  for (const std::string_view name : signal_names()) table += fmt::format("\t{}", name);
+  table += '\n';
+  for (const BugResult& bug : evaluation.bugs) table += bug.signal_rows;
+  return table;
+}
+
+}  // namespace culprit::evaluation

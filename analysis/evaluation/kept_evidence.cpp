@@ -1,0 +1,137 @@
+#include "analysis/evaluation/kept_evidence.h"
+
+#include <zstd.h>
+
+#include "analysis/store/records.h"
+#include "analysis/support/hash.h"
+
+namespace culprit::evaluation {
+namespace {
+
+constexpr std::string_view format_name = "culprit evidence 1";
+
+void put_map(Encoder& encoder, const auto& map) {
+  encoder(map.size());
+  for (const auto& [key, value] : map) encoder(key, value);
+}
+
+void repeat(Decoder& decoder, const auto& read_one) {
+  std::size_t count = 0;
+  for (decoder(count); count > 0; --count) read_one();
+}
+
+template <class Key, class Value>
+void get_map(Decoder& decoder, std::map<Key, Value>& map) {
+  repeat(decoder, [&] {
+    Key key{};
+    decoder(key);
+    decoder(map[key]);
+  });
+}
+
+void put_program(Encoder& encoder, const Program& program) {
+  put_map(encoder, program.units);
+  encoder(program.functions.size());
+  for (const auto& [id, function] : program.functions) encoder(encode(*function));
+}
+
+void get_program(Decoder& decoder, Program& program) {
+  get_map(decoder, program.units);
+  repeat(decoder, [&] {
+    std::string_view bytes;
+    decoder(bytes);
+    const auto function = std::make_shared<const Function>(decode_function(bytes));
+    program.functions[function->id] = function;
+  });
+}
+
+/// What encloses the compressed body.
+struct Envelope {
+  std::string_view format;
+  std::uint64_t checksum = 0;
+  std::string_view body;
+
+  CULPRIT_FIELDS(format, checksum, body)
+};
+
+std::string seal(std::string_view plain) {
+  std::string bytes(ZSTD_compressBound(plain.size()), '\0');
+  const std::size_t size = ZSTD_compress(bytes.data(), bytes.size(), plain.data(), plain.size(), 3);
+  if (ZSTD_isError(size) != 0) throw Error(ZSTD_getErrorName(size));
+  bytes.resize(size);
+  return encode(Envelope{format_name, content_hash(bytes), bytes});
+}
+
+std::string unseal(std::string_view bytes) {
+  const auto [format, checksum, body] = decode<Envelope>(bytes);
+  Decoder::require(format == format_name && checksum == content_hash(body));
+  std::string plain(ZSTD_getFrameContentSize(body.data(), body.size()), '\0');
+  const std::size_t size = ZSTD_decompress(plain.data(), plain.size(), body.data(), body.size());
+  Decoder::require(size == plain.size());
+  return plain;
+}
+
+}  // namespace
+
+Evidence KeptEvidence::evidence(const std::stop_token& stop) const {
+  const auto read_source = [this](const std::string& path) {
+    const auto found = sources.find(path);
+    return found == sources.end() ? std::string() : found->second;
+  };
+  const bool has_history = !knowledge->last_green.empty();
+  return {.program = knowledge->program,
+          .catalog = knowledge->catalog,
+          .results = knowledge->results,
+          .read_source = read_source,
+          .stop = stop,
+          .last_green = has_history ? &knowledge->last_green : nullptr,
+          .retired = has_history ? &knowledge->retired : nullptr};
+}
+
+std::string encode_evidence(const KeptEvidence& kept) {
+  const Knowledge& knowledge = *kept.knowledge;
+  Encoder encoder;
+  encoder(kept.left_out, kept.milliseconds);
+  put_map(encoder, kept.sources);
+  put_program(encoder, knowledge.program);
+  put_program(encoder, knowledge.retired);
+  put_map(encoder, knowledge.last_green);
+  encoder(knowledge.catalog.size());
+  for (ObservationId id = 0; id < knowledge.catalog.size(); ++id) encoder(knowledge.catalog[id]);
+  encoder(knowledge.results.size());
+  for (const TestResult& result : knowledge.results) {
+    KeptResult brief{.result = result};
+    brief.result.test.reproduce.reset();  // It names a build that is gone.
+    encoder(result.test.name, encode_result(brief), result.trace);
+  }
+  return seal(encoder.take());
+}
+
+KeptEvidence decode_evidence(std::string_view bytes) {
+  const std::string plain = unseal(bytes);
+  Decoder decoder(plain);
+  KeptEvidence kept;
+  Knowledge& knowledge = *kept.knowledge;
+  decoder(kept.left_out, kept.milliseconds);
+  get_map(decoder, kept.sources);
+  get_program(decoder, knowledge.program);
+  get_program(decoder, knowledge.retired);
+  get_map(decoder, knowledge.last_green);
+  repeat(decoder, [&] {
+    Observation observation;
+    decoder(observation);
+    knowledge.catalog.intern(observation);
+  });
+  repeat(decoder, [&] {
+    std::string_view name;
+    std::string_view record;
+    decoder(name, record);
+    TestResult& result = knowledge.results.emplace_back(decode_result(record).result);
+    result.test.name = name;
+    decoder(result.trace);
+  });
+  Decoder::require(decoder.done());
+  return kept;
+}
+
+}  // namespace culprit::evaluation
