@@ -167,7 +167,8 @@ CULPRIT_EXPORT int __culprit_enter(struct CulpritRoutine* routine, void* const* 
   return !runs_now;
 }
 
-CULPRIT_EXPORT void __culprit_leave(const struct CulpritRoutine* routine, void* const* frame, int result_is_nonzero) {
+CULPRIT_EXPORT void __culprit_leave(const struct CulpritRoutine* routine, void* const* frame,
+                                    int result_is_nonzero) {
   if (routine != running.routine || frame != running.frame) return;
   running.routine = NULL;
   __culprit_end(result_is_nonzero ? culprit_outcome_returned_other : culprit_outcome_returned_zero);

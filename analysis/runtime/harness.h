@@ -35,7 +35,8 @@ void __culprit_advance(void);
 /* `frame` is where the function keeps its return address. If the result is true, it returns at
    once. */
 int __culprit_enter(struct CulpritRoutine* routine, void* const* frame);
-void __culprit_leave(const struct CulpritRoutine* routine, void* const* frame, int result_is_nonzero);
+void __culprit_leave(const struct CulpritRoutine* routine, void* const* frame,
+                     int result_is_nonzero);
 /* Makes a mark of a failure, doubt, skip, check or assertion, if it happened. */
 void __culprit_event(unsigned kind, int happened, const char* label);
 

@@ -13,10 +13,6 @@ std::string to_place(const nlohmann::json& place) {
   return fmt::format("{}:{}", place.at("file").get<std::string>(), place.at("line").get<int>());
 }
 
-Trace trace_of(const TestRun& run, const std::string& name, const Catalog& catalog) {
-  return unpack(result_of(run, name).trace.value(), catalog.size());
-}
-
 }  // namespace
 
 Files with_library(Files files) {
@@ -110,9 +106,13 @@ TestRun Bench::record(const std::map<std::string, std::string>& environment) {
   return record_tests(project, command, catalog, {}, status);
 }
 
+Trace Bench::trace(const TestRun& run, const std::string& name) const {
+  return unpack(result_of(run, name).trace.value(), catalog.size());
+}
+
 std::set<std::string> Bench::reached(const TestRun& run, const std::string& name) const {
   std::set<std::string> names;
-  for (const Visit& visit : trace_of(run, name, catalog).visits) {
+  for (const Visit& visit : trace(run, name).visits) {
     const Function& function = *program.functions.at(catalog[visit.observation].function);
     if (function.role == Role::product) names.insert(function.name);
   }
@@ -120,7 +120,7 @@ std::set<std::string> Bench::reached(const TestRun& run, const std::string& name
 }
 
 std::string Bench::last_place(const TestRun& run, const std::string& name) const {
-  const Observation& last = catalog[trace_of(run, name, catalog).last.value()];
+  const Observation& last = catalog[trace(run, name).last.value()];
   const Function& function = *program.functions.at(last.function);
   const Probe& probe = function.probes.at(last.probe);
   const NodeId node = probe.current ? *probe.current : probe.nodes.at(0);

@@ -61,6 +61,7 @@ class Bench {
   TestRun run(const TestOptions& options = {}, const Monitor& monitor = {});
   TestRun record(const std::map<std::string, std::string>& environment);
 
+  Trace trace(const TestRun& run, const std::string& name) const;
   /// The names of the functions in a case's trace.
   std::set<std::string> reached(const TestRun& run, const std::string& name) const;
   /// "file:line" of the last probe that fired.

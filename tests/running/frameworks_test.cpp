@@ -143,7 +143,8 @@ TEST(GoogleTest, TracesHoldSetUpAndChildrenAndDoNotDependOnWhatElseRuns) {
     const TestRun part =
         bench.record({{"GTEST_TOTAL_SHARDS", "8"}, {"GTEST_SHARD_INDEX", std::to_string(shard)}});
     for (const TestResult& result : part.results) {
-      EXPECT_EQ(result.trace->bytes, result_of(whole, result.test.name).trace->bytes)
+      EXPECT_EQ(bench.trace(part, result.test.name).visits,
+                bench.trace(whole, result.test.name).visits)
           << result.test.name;
       ++sharded;
     }
@@ -158,8 +159,8 @@ TEST(GoogleTest, TracesHoldSetUpAndChildrenAndDoNotDependOnWhatElseRuns) {
   EXPECT_EQ(verdicts_of(narrowed),
             (Verdicts{{"Order.Needs", "passed"}, {"Shared.Second", "passed"}}));
   EXPECT_THAT(narrowed.narrowed, ElementsAre("unit"));
-  EXPECT_EQ(result_of(narrowed, "Shared.Second").trace->bytes,
-            result_of(whole, "Shared.Second").trace->bytes);
+  EXPECT_EQ(bench.trace(narrowed, "Shared.Second").visits,
+            bench.trace(whole, "Shared.Second").visits);
 
   EXPECT_THAT(bench.run({.settled_commands = {"unit"}}).results, IsEmpty());
   EXPECT_EQ(verdicts_of(bench.run({.only = {"Shared.*"}, .set_aside = {"*.First"}})),

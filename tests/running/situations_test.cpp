@@ -88,6 +88,20 @@ TEST(Running, AHangFailsWithATraceAndSlowTestsPass) {
   EXPECT_EQ(result_of(run, "counts").test.verdict, Verdict::passed);
 }
 
+TEST(Running, AfterTwoHangsTheWaitIsShortOnlyForTestsStuckInTheSamePlace) {
+  std::string tests;
+  for (const char* number : {"1", "2", "3"}) {
+    tests +=
+        fmt::format("[[test]]\nname = '{}'\ncommand = './unit sleeps'\ntimeout = 0.3\n", number);
+  }
+  const Scratch scratch(project_with(tests + test_entry("dozes")));
+  scratch.replace("tests/unit.c", "twice(0) + sleep(1);", "thrice(0) + sleep(4);");
+  Bench bench(scratch);
+  bench.build.tests[2].timeout_seconds = 3600;
+  EXPECT_EQ(verdicts_of(bench.run({.jobs = 1})),
+            (Verdicts{{"1", "timeout"}, {"2", "timeout"}, {"3", "timeout"}, {"dozes", "passed"}}));
+}
+
 TEST(Running, WhatOnlyTracingCausesIsNoFailure) {
   const Scratch scratch(project_with(test_entry("deep") + test_entry("computes", "timeout = 0.5") +
                                      test_entry("dozes") + test_entry("sleeps", "timeout = 0.5")));
@@ -233,6 +247,22 @@ TEST(Running, CTestsPropertiesAreHonoured) {
   EXPECT_EQ(verdicts_of(bench.run({.only = {"client"}})), (Verdicts{{"client", "passed"}}));
   EXPECT_FALSE(fs::exists(bench.build.tests[0].command.directory / "pid"));
   EXPECT_TRUE(fs::is_empty(bench.project.state / "attempts"));
+}
+
+TEST(Running, RecordingCTestGivesItsNamesAndVerdicts) {
+  const Scratch scratch(cmake_project_with(R"cmake(
+    add_test(NAME crashes COMMAND unit crashes)
+    script(two_steps "./unit within && ./unit above")
+    script(will_fail "./unit above" WILL_FAIL ON)
+    script(within "./unit within"))cmake"));
+  scratch.sh(
+      "CC=culprit-cc cmake -B build && cmake --build build && "
+      "culprit record -- ctest --test-dir build");
+  EXPECT_EQ(run_culprit(scratch, "", "culprit report").verdicts(),
+            (Verdicts{{"crashes", "crashed"},
+                      {"two_steps", "failed"},
+                      {"will_fail", "passed"},
+                      {"within", "passed"}}));
 }
 
 /// Runs shell commands, which need no build.

@@ -52,7 +52,7 @@ class Listener : public Version {
       if (__culprit_wants(name_of(test).c_str())) wanted.push_back(test);
     }
     if (wanted.size() == chosen.size()) return;
-    if (wanted.empty()) _Exit(0);  // It would fill an empty list again.
+    if (wanted.empty()) exit(0);  // It would fill an empty list again.
     const_cast<::std::vector<Test>&>(all).swap(wanted);
   }
 

@@ -105,6 +105,9 @@ Attempt::Attempt(const TestCommand& command, const AttemptOptions& options)
   traced.environment["CULPRIT_OUTPUT"] = folder_->output();
   traced.environment["CULPRIT_BOARD"] = folder_->board();
   traced.environment["CULPRIT_ANCESTOR"] = CULPRIT_NO_ANCESTOR;
+  if (command.expected_output) {
+    traced.environment["CULPRIT_EXPECTED"] = traced.directory / *command.expected_output;
+  }
   // What a script prints must be in the file before it starts its next case.
   traced.environment.emplace("PYTHONUNBUFFERED", "1");
 

@@ -18,7 +18,8 @@ struct Case {
   std::string key;      ///< The name by which a Selection selects it; empty if none can.
   std::string program;  ///< The file name of the program that ran it.
   bool left_out = false;
-  bool has_values = false;  ///< In its packed trace.
+  /// Its packed trace has values that it needs only if it fails.
+  bool has_spare_values = false;
   /// It ended its process, so that later cases did not run.
   bool cut_short = false;
   /// For a suite's set-up, patterns for the cases that need it.
@@ -31,6 +32,9 @@ struct Case {
   std::optional<Mark> failure;
   std::optional<Mark> doubt;
   bool counted_as_skipped = false;
+
+  /// Values are most of a trace, so a large one keeps them only for a failure.
+  void set_trace(const Trace& trace, bool may_fail);
 
   const std::string& name() const { return result.test.name; }
   Verdict verdict() const { return result.test.verdict; }

@@ -85,14 +85,14 @@ std::vector<Case> cases_of_checks(const std::vector<Check>& checks, const Proces
     const std::optional<Mark>& place = check.end ? check.end : check.failure;
     if (!place && process.exit_status) continue;
     Case& added = cases.emplace_back(Case{.kind = Case::Kind::check,
-                                          .has_values = may_fail,
+
                                           .output_begin = output_size,
                                           .failure = check.failure,
                                           .doubt = check.doubt});
     if (place) added.opening = *place;
     added.opening.pid = process.pid;
     added.result.test.name = place ? name_at(*place) : "after " + cases[cases.size() - 2].name();
-    added.result.trace = pack(concatenate(parts), may_fail ? Values::keep : Values::drop);
+    added.set_trace(concatenate(parts), may_fail);
     if (check.end) {
       added.outcome = culprit_outcome_returned_zero;
       added.output_end = output_size = check.end->moment.output_size;

@@ -14,13 +14,25 @@ constexpr double default_seconds = 60;
 /// A project sets its limits for optimised code without probes; the user sets one for Culprit.
 constexpr double slowdown_for_project_limit = 20;
 constexpr double slowdown_for_user_limit = 3;
-/// One fault can hang hundreds of tests, which are not each worth the full wait.
-constexpr std::size_t hangs_before_hurry = 3;
-constexpr double hurried_seconds = 5;
+/// One fault can hang hundreds of tests, which are not each worth the full wait. A test that is
+/// stuck anywhere else gets it all the same.
+constexpr std::size_t hangs_before_hurry = 2;
+constexpr double hurried_seconds = 3;
 constexpr std::size_t most_restarts = 500;
 
 double seconds_since(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
+}
+
+/// The function that it ran most in a loop, or else the one that it waits in. 0 if unknown.
+FunctionId where_it_hangs(const Case& hung, const Catalog& catalog) {
+  constexpr std::uint64_t fewest_turns = 1'000'000;
+  const Trace trace = hung.result.trace ? unpack(*hung.result.trace, catalog.size()) : Trace();
+  const auto hottest = std::ranges::max_element(trace.visits, {}, &Visit::count);
+  if (hottest != trace.visits.end() && hottest->count >= fewest_turns) {
+    return catalog[hottest->observation].function;
+  }
+  return trace.last ? catalog[*trace.last].function : 0;
 }
 
 /// A case keeps the verdict of the first attempt that ran it.
@@ -83,10 +95,24 @@ CommandRunner::CommandRunner(const Project& project, Catalog& catalog, bool has_
 
 TimeLimit CommandRunner::limit_for(const TestCommand& command) const {
   if (timeout_seconds_ > 0) return {*timeout_seconds_, slowdown_for_user_limit};
-  const bool has_own = command.timeout_seconds > 0;
-  const double seconds = has_own ? *command.timeout_seconds : default_seconds;
-  if (hangs_ >= hangs_before_hurry) return {std::min(seconds, hurried_seconds)};
-  return {seconds, has_own ? slowdown_for_project_limit : 1};
+  if (command.timeout_seconds > 0) return {*command.timeout_seconds, slowdown_for_project_limit};
+  return {default_seconds};
+}
+
+bool CommandRunner::can_hurry(const TimeLimit& limit) {
+  const std::scoped_lock lock(mutex_);
+  return hangs_.size() >= hangs_before_hurry && limit.seconds * limit.slowdown > hurried_seconds;
+}
+
+bool CommandRunner::accept_hangs(const std::vector<Case>& cases, bool hurried) {
+  const std::scoped_lock lock(mutex_);
+  for (const Case& each : cases) {
+    if (each.verdict() != Verdict::timeout) continue;
+    const FunctionId function = where_it_hangs(each, catalog_);
+    if (!hurried) hangs_.insert(function);
+    if (hurried && (function == 0 || !hangs_.contains(function))) return false;
+  }
+  return true;
 }
 
 CommandRun CommandRunner::run(const TestCommand& command, Selection plan,
@@ -95,31 +121,37 @@ CommandRun CommandRunner::run(const TestCommand& command, Selection plan,
   if (!can_be_divided(command)) plan = {};
   CommandRun run;
   std::size_t begun_earlier = 0;
+  const TimeLimit limit = limit_for(command);
+  bool needs_patience = false;
   for (std::size_t restarts = 0;; ++restarts) {
+    const bool hurried = !needs_patience && can_hurry(limit);
     std::size_t begun = 0;
     const auto report = [&](const CulpritBoard& board) {
       begun = begun_earlier + (board.begun > 0 ? board.begun : board.steps);
       if (on_progress) on_progress(begun, begun_earlier + board.planned, board.name);
     };
-    const Attempt attempt(command, {.scratch = scratch_,
-                                    .plan = plan,
-                                    .limit = limit_for(command),
-                                    .stop = stop,
-                                    .on_progress = report});
-    begun_earlier = begun;
-    hangs_ += attempt.hangs().size();
+    const Attempt attempt(
+        command, {.scratch = scratch_,
+                  .plan = plan,
+                  .limit = hurried ? TimeLimit{std::min(limit.seconds, hurried_seconds)} : limit,
+                  .stop = stop,
+                  .on_progress = report});
+
     if (!run.survivors) run.survivors = attempt.result().survivors;
     Findings findings =
         find_cases(command, attempt, {paths_, catalog_, has_one_command_, false, stop});
+    needs_patience = !accept_hangs(findings.cases, hurried);
+    if (needs_patience) continue;
+    begun_earlier = begun;
     const bool goes_on = plan_the_rest(plan, findings.cases);
     // The command as a whole has failed already, in the case that stopped it.
-    if (restarts > 0) {
+    if (!run.cases.empty()) {
       std::erase_if(findings.cases,
                     [](const Case& each) { return each.kind == Case::Kind::command; });
     }
     merge(run, std::move(findings));
     if (!goes_on) break;
-    if (restarts == most_restarts) {
+    if (restarts >= most_restarts) {
       run.notes.push_back(fmt::format("{} stopped {} times, so the rest of its cases did not run.",
                                       command.name, most_restarts));
       break;

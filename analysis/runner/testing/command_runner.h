@@ -1,10 +1,11 @@
 // Runs one command to its end: again and again, if crashes and hangs cut it short.
 #pragma once
 
-#include <atomic>
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <optional>
+#include <set>
 
 #include "analysis/runner/project.h"
 #include "analysis/runner/testing/verdicts.h"
@@ -37,13 +38,18 @@ class CommandRunner {
 
  private:
   TimeLimit limit_for(const TestCommand& command) const;
+  bool can_hurry(const TimeLimit& limit);
+  /// False if a hurried attempt stopped a test that is not stuck where others were.
+  bool accept_hangs(const std::vector<Case>& cases, bool hurried);
 
   fs::path scratch_;
   SourcePaths paths_;
   Catalog& catalog_;
   bool has_one_command_;
   std::optional<double> timeout_seconds_;
-  std::atomic<std::size_t> hangs_ = 0;
+  std::mutex mutex_;
+  /// Where tests were stuck after the full wait.
+  std::multiset<FunctionId> hangs_;
 };
 
 }  // namespace culprit

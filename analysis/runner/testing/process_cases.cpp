@@ -5,7 +5,8 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
-#include <sstream>
+
+#include "analysis/support/words.h"
 
 namespace culprit {
 namespace {
@@ -38,15 +39,6 @@ std::string own_name(const LoggedProcess& process, const SourcePaths& paths) {
   return name;
 }
 
-std::vector<std::string> lines_of(const std::string& text) {
-  std::vector<std::string> lines;
-  std::istringstream stream(text);
-  for (std::string line; std::getline(stream, line);) lines.push_back(line);
-  return lines;
-}
-
-}  // namespace
-
 std::vector<std::string> name_processes(const std::vector<const LoggedProcess*>& processes,
                                         const SourcePaths& paths) {
   std::vector<std::string> names;
@@ -58,7 +50,7 @@ std::vector<std::string> name_processes(const std::vector<const LoggedProcess*>&
   }
   std::map<std::string, std::size_t> parents_with_word;
   for (const auto& [parent, children] : by_parent) {
-    const std::vector<std::string> words = lines_of(parent);
+    const std::vector<std::string> words = split(parent, "\n");
     for (const std::string& word : std::set(words.begin(), words.end())) ++parents_with_word[word];
   }
   for (const auto& [parent, children] : by_parent) {
@@ -66,7 +58,7 @@ std::vector<std::string> name_processes(const std::vector<const LoggedProcess*>&
         children, [&](std::size_t child) { return namesakes[names[child]] > 1; });
     if (2 * static_cast<std::size_t>(repeated) <= children.size()) continue;
     std::string telling;
-    for (const std::string& word : lines_of(parent)) {
+    for (const std::string& word : split(parent, "\n")) {
       if (parents_with_word[word] < by_parent.size()) add_word(telling, stable_word(word, paths));
     }
     for (std::size_t i = 0; i < children.size(); ++i) {
@@ -77,6 +69,12 @@ std::vector<std::string> name_processes(const std::vector<const LoggedProcess*>&
   }
   return names;
 }
+
+struct ProcessClues {
+  bool crashed = false;
+  bool exited_with_error = false;
+  bool output_says_failure = false;
+};
 
 std::vector<bool> blame_processes(const std::vector<ProcessClues>& clues,
                                   const std::vector<std::size_t>& printed_counts) {
@@ -108,6 +106,99 @@ std::vector<bool> blame_processes(const std::vector<ProcessClues>& clues,
     return {};
   }
   return guesses[1];
+}
+
+struct CTestEntry {
+  std::string name;
+  std::size_t begin = 0;
+  std::size_t end = 0;
+  Verdict verdict = Verdict::passed;
+};
+
+/// Empty unless each start is followed by its own result.
+std::vector<CTestEntry> ctest_entries(std::string_view output) {
+  static const Pattern line(R"(^ +Start +\d+: .*|^ *\d+/\d+ Test +#\d+: .*)");
+  const std::vector<std::string_view> lines = line.all_in(output);
+  std::vector<CTestEntry> entries;
+  for (std::size_t i = 0; i + 1 < lines.size(); i += 2) {
+    const std::string_view name = lines[i].substr(lines[i].find(": ") + 2);
+    const std::string_view result = lines[i + 1].substr(lines[i + 1].find(": ") + 2);
+    const bool starts = trim(lines[i]).starts_with("Start");
+    if (!starts || trim(lines[i + 1]).starts_with("Start") || !result.starts_with(name)) return {};
+    const std::string_view word = result.substr(name.size());
+    entries.push_back({std::string(name), static_cast<std::size_t>(lines[i].data() - output.data()),
+                       static_cast<std::size_t>(lines[i + 1].data() - output.data()),
+                       has_any(word, {"***Skipped", "***Not Run"})     ? Verdict::skipped
+                       : has_any(word, {"***Exception", "aborted***"}) ? Verdict::crashed
+                       : has_any(word, {"***Timeout"})                 ? Verdict::timeout
+                       : has_any(word, {"***"})                        ? Verdict::failed
+                                                                       : Verdict::passed});
+  }
+  return entries;
+}
+
+}  // namespace
+
+std::vector<Case> cases_of_processes(const Scene& scene,
+                                     const std::vector<const LoggedProcess*>& processes,
+                                     bool beside_suites) {
+  const std::vector<std::string> names = name_processes(processes, scene.paths);
+  std::vector<Case> cases;
+  cases.reserve(processes.size());
+  for (const LoggedProcess* process : processes) {
+    cases.push_back(scene.join({process, 1}, names[cases.size()]));
+  }
+  if (!scene.failed() || processes.empty()) return cases;
+
+  // A program that always ends through _exit or exec looks as if it had crashed.
+  const bool ends_are_seen = std::ranges::any_of(scene.processes, [](const LoggedProcess& process) {
+    return process.info.exit_status.has_value();
+  });
+  std::vector<ProcessClues> clues;
+  for (const LoggedProcess* process : processes) {
+    const std::optional<int> status = process->info.exit_status;
+    // The status and the output of a driver are those of the cases that it starts.
+    clues.push_back(
+        {.crashed = ends_are_seen ? !status : scene.hang_of(process->info.pid, false) != nullptr,
+         .exited_with_error = !process->has_children && status > 0,
+         .output_says_failure =
+             !process->has_children && scene.output_says_failure(cases[clues.size()])});
+  }
+  std::vector<bool> blamed;
+  if (scene.failure_pattern || beside_suites) {
+    for (const ProcessClues& each : clues) {
+      blamed.push_back(each.crashed || each.output_says_failure ||
+                       (each.exited_with_error && !scene.failure_pattern));
+    }
+  } else {
+    blamed = blame_processes(clues, summed_up_failures(scene.attempt.result().output));
+  }
+  for (std::size_t i = 0; i < blamed.size(); ++i) {
+    if (blamed[i]) scene.fail(cases[i], *processes[i]);
+  }
+  return cases;
+}
+
+std::vector<Case> cases_of_ctest(const Scene& scene,
+                                 const std::vector<const LoggedProcess*>& processes) {
+  const std::string_view output = scene.attempt.output();
+  if (processes.empty() || !has_any(output_between(output, 0, UINT64_MAX), {"Total Test time"}))
+    return {};
+  std::vector<Case> cases;
+  auto next = processes.begin();
+  for (const CTestEntry& entry : ctest_entries(output)) {
+    const auto started = [](const LoggedProcess* process) {
+      return process->info.start.output_size;
+    };
+    const auto first = std::ranges::upper_bound(next, processes.end(), entry.begin, {}, started);
+    next = std::ranges::upper_bound(first, processes.end(), entry.end, {}, started);
+    if (first == next) continue;
+    const LoggedProcess& last = **std::prev(next);
+    Case& added = cases.emplace_back(scene.join({*first, &last + 1}, entry.name));
+    if (is_failure(entry.verdict)) scene.fail(added, last);
+    added.result.test.verdict = entry.verdict;
+  }
+  return cases;
 }
 
 }  // namespace culprit

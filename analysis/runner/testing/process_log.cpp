@@ -62,8 +62,8 @@ class Splitter {
       finish_checks();
     } else {
       restore_checks();
-      process_.trace = pack(suites_.front().set_up, values_if(options_.may_fail));
-      process_.failure = suites_.front().failure;
+      process_.whole.set_trace(suites_.front().set_up, options_.may_fail);
+      process_.whole.failure = suites_.front().failure;
     }
     add_missing(process_.info.binaries, absorbed_binaries_);
   }
@@ -78,7 +78,6 @@ class Splitter {
     std::optional<Mark> failure;
   };
 
-  static Values values_if(bool needed) { return needed ? Values::keep : Values::drop; }
   bool is_divided() const { return open_ || !process_.cases.empty() || suites_.size() > 1; }
 
   void follow(const Mark& mark) {
@@ -170,15 +169,17 @@ class Splitter {
     return parts;
   }
 
+  bool may_fail(const Case& each) const {
+    return process_.has_listener ? each.outcome != culprit_outcome_passed : options_.may_fail;
+  }
+
   void close_case(std::uint64_t output_size) {
     if (!open_) return;
     open_->output_end = output_size;
     if (!open_->left_out) {
       std::vector<const Trace*> parts = set_ups();
       parts.insert(parts.end(), {&before_, &body_, &after_});
-      open_->has_values = process_.has_listener ? open_->outcome != culprit_outcome_passed
-                                                : options_.may_fail || !open_->outcome;
-      open_->result.trace = pack(concatenate(parts), values_if(open_->has_values));
+      open_->set_trace(concatenate(parts), may_fail(*open_));
     }
     process_.cases.push_back(*std::exchange(open_, std::nullopt));
     before_ = std::exchange(after_, {});
@@ -193,15 +194,14 @@ class Splitter {
     std::vector<const Trace*> parts = set_ups();
     parts.push_back(&suite.tear_down);
     Case added = {.kind = Case::Kind::listener,
-                  .result = {.test = {.name = name + " (outside its tests)"},
-                             .trace = pack(concatenate(parts), Values::keep)},
-                  .has_values = true,
+                  .result = {.test = {.name = name + " (outside its tests)"}},
                   .dependants = {name + ".*", name + "/*"},
                   .opening = {.pid = process_.info.pid},
                   .output_begin = suite.opening.moment.output_size,
                   .output_end = output_size,
                   .outcome = outcome,
                   .failure = suite.failure};
+    added.set_trace(concatenate(parts), true);
     if (!in_set_up && !process_.cases.empty())
       added.output_begin = process_.cases.back().output_end;
     process_.cases.push_back(std::move(added));
@@ -217,7 +217,7 @@ class Splitter {
       const auto last = trace.last;
       append(trace, Trace(suite.tear_down));
       trace.last = last;
-      each.result.trace = pack(trace, values_if(each.has_values));
+      each.set_trace(trace, may_fail(each));
     }
     if (suite.failure) add_suite_case(output_size, culprit_outcome_failed);
     suites_.pop_back();
@@ -381,8 +381,8 @@ std::optional<Trace> whole_trace(std::span<const LoggedProcess> processes, Catal
   if (processes.empty() || std::ranges::any_of(processes, &LoggedProcess::damaged)) return {};
   Trace whole;
   for (const LoggedProcess& process : processes) {
-    if (process.trace) {
-      append(whole, unpack(*process.trace, catalog.size()));
+    if (const auto& trace = process.whole.result.trace) {
+      append(whole, unpack(*trace, catalog.size()));
       continue;
     }
     for (const fs::path& log : process.absorbed) append_log(whole, log, catalog);

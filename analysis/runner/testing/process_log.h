@@ -17,10 +17,8 @@ struct LoggedProcess {
   bool has_children = false;
   bool damaged = false;
   std::vector<Case> cases;
-  /// All of it, if it has no cases.
-  std::optional<PackedTrace> trace;
-  /// The first failure that its harness noted, if it has no cases.
-  std::optional<Mark> failure;
+  /// If it has no cases, its trace and the first failure that its harness noted.
+  Case whole;
   /// What ran outside its cases.
   std::set<FunctionId> outside;
   /// The logs of the descendants that count as part of its cases.

@@ -15,6 +15,7 @@ constexpr int rounds = 3;
 constexpr double least_budget_seconds = 5;
 /// After the first, reruns only look for rarer flakiness, which is not worth a wait.
 constexpr double quick_seconds = 1;
+constexpr double longest_whole_rerun_seconds = 30;
 constexpr double seconds_for_predecessors = 2;
 constexpr std::size_t most_predecessors = 8;
 
@@ -71,9 +72,11 @@ class Rerunner {
   bool is_worth_a_rerun(std::size_t index, const Suspect& suspect) const {
     if (suspect.ever_passed()) return true;
     if (suspect.reruns == 0 && first_.incomplete.contains(index)) return true;
+    const bool is_long = needs_whole_run(index, suspect) && !first_.disturbed.contains(index) &&
+                         first_.commands.at(index).seconds > longest_whole_rerun_seconds;
     const double spent = std::chrono::duration<double>(Clock::now() - start_).count();
     return spent < std::max(least_budget_seconds, first_.seconds / 4) &&
-           suspect.rerun_seconds < quick_seconds && !would_hang_again(index);
+           suspect.rerun_seconds < quick_seconds && !is_long && !would_hang_again(index);
   }
 
   bool needs_whole_run(std::size_t index, const Suspect& suspect) const {

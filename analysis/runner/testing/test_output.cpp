@@ -93,6 +93,11 @@ bool sounds_like_failure(std::string_view output) {
   return words.found_in(without_colours(output));
 }
 
+bool has_sanitizer_report(std::string_view output) {
+  static const Pattern report(R"(^SUMMARY: \w+Sanitizer)");
+  return report.found_in(output);
+}
+
 std::string_view report_on(std::string_view output, const std::string& file, std::uint32_t line) {
   const std::string name = fs::path(file).filename();
   const std::string place = fmt::format("{}:{}", name, line);

@@ -24,6 +24,8 @@ std::vector<std::size_t> summed_up_failures(std::string_view output);
 /// Whether it has words or a diff such as harnesses print for a failure.
 bool sounds_like_failure(std::string_view output);
 
+bool has_sanitizer_report(std::string_view output);
+
 /// The lines from the first that names the place, for harnesses that report at the end.
 std::string_view report_on(std::string_view output, const std::string& file, std::uint32_t line);
 

@@ -273,7 +273,8 @@ class Marker {
   }
 
   llvm::Value* frame() {
-    return builder_.CreateIntrinsic(llvm::Intrinsic::addressofreturnaddress, {builder_.getPtrTy()}, {});
+    return builder_.CreateIntrinsic(llvm::Intrinsic::addressofreturnaddress, {builder_.getPtrTy()},
+                                    {});
   }
 
   /// Functions that are unlikely tests get this too, so that configuration needs no rebuild.
@@ -289,7 +290,8 @@ class Marker {
       auto* exit = llvm::dyn_cast<llvm::ReturnInst>(block.getTerminator());
       if (exit == nullptr || block.getTerminatingMustTailCall() != nullptr) continue;
       move_to(exit->getIterator());
-      call("__culprit_leave", builder_.getVoidTy(), {routine, frame(), is_nonzero(exit->getReturnValue())});
+      call("__culprit_leave", builder_.getVoidTy(),
+           {routine, frame(), is_nonzero(exit->getReturnValue())});
     }
     // The probe at the entry must follow the mark, and fixed storage must stay in the first block.
     llvm::BasicBlock& entry = function_.getEntryBlock();
@@ -300,8 +302,8 @@ class Marker {
       if (storage != nullptr && storage->isStaticAlloca()) later.moveBefore(start);
     }
     move_to(start);
-    llvm::Value* is_left_out =
-        builder_.CreateIsNotNull(call("__culprit_enter", builder_.getInt32Ty(), {routine, frame()}));
+    llvm::Value* is_left_out = builder_.CreateIsNotNull(
+        call("__culprit_enter", builder_.getInt32Ty(), {routine, frame()}));
     if (function_.doesNotReturn()) return;
     llvm::Instruction* end = llvm::SplitBlockAndInsertIfThen(is_left_out, start, true);
     move_to(end->getIterator());
