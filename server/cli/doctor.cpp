@@ -51,8 +51,9 @@ class Doctor {
  private:
   static void heading(std::string_view text) { fmt::print("\n{}\n", text); }
   static void line(std::string_view text, int indent = 2) {
-    for (const std::string& part : split(text, "\n"))
+    for (const std::string& part : split(text, "\n")) {
       fmt::print("{:{}}{}\n", "", indent, printable(part));
+    }
   }
 
   static std::string version_of(const fs::path& program) {
@@ -99,8 +100,9 @@ class Doctor {
                        test.inputs.empty() ? "" : " for each of " + test.inputs));
     }
     if (!config.replaces_tests()) line(discovery(plan));
-    if (!config.set_aside.empty())
+    if (!config.set_aside.empty()) {
       line(fmt::format("Set aside: {}", fmt::join(config.set_aside, ", ")));
+    }
   }
 
   static std::string discovery(const BuildPlan& plan) {

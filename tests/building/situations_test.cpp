@@ -165,6 +165,9 @@ TEST(Situation, OnlyAMakefileForGccHasTestsAndItsObjectsAreInTheTree) {
   const Scratch scratch(with_clamp(
       {{"CMakeLists.txt", cmake_start + "add_library(clamp clamp.c)"}, {"Makefile", R"make(
 CC = /usr/bin/gcc -DBY_CC
+ifeq ($(OS),Darwin)
+CC = /opt/homebrew/bin/gcc-13 -arch arm64
+endif
 CFLAGS = -O2 -Werror -Wall -Wlogical-op -fno-tree-pre -fconserve-stack --param max-inline-insns-auto=9 --coverage
 unit: test_clamp.o libbounds.a
 	gcc -static --coverage -o $@ $^

@@ -167,8 +167,9 @@ Invocation parse_invocation(const Words& arguments, std::string_view directory) 
     } else if (const std::optional<std::string> flag = translate(word, sanitized)) {
       if (is_any(word, {"-c", "-S", "-r"})) reach(Invocation::Goal::object);
       if (is_any(word, {"-E", "-M", "-MM", "-fsyntax-only", "-###"})) reach(Invocation::Goal::text);
-      if (word.starts_with("-o") && !word.starts_with("-obj"))
+      if (word.starts_with("-o") && !word.starts_with("-obj")) {
         invocation.outputs = {word.substr(2)};
+      }
       if (word.starts_with("-x")) language = word.substr(2);
       invocation.chooses_linker |= starts_with_any(word, {"-fuse-ld=", "--ld-path="});
       invocation.arguments.push_back(*flag);

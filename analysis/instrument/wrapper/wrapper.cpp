@@ -127,8 +127,9 @@ WrapperSettings settings_for(const fs::path& source) {
 Words plugin_flags(const WrapperSettings& settings) {
   Words flags = {"-O0", "-g", "-fplugin=" + plugin_path().string(),
                  "-fplugin-arg-culprit-root=" + settings.root};
-  for (const std::string& rule : settings.roles)
+  for (const std::string& rule : settings.roles) {
     flags.push_back("-fplugin-arg-culprit-role=" + rule);
+  }
   return flags;
 }
 

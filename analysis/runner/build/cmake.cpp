@@ -52,8 +52,9 @@ std::set<std::string> named_by_tests(const Words& declarations) {
 Json read_code_model(const fs::path& replies) {
   fs::path index;
   for (const fs::directory_entry& entry : fs::directory_iterator(replies)) {
-    if (entry.path().filename().native().starts_with("index-"))
+    if (entry.path().filename().native().starts_with("index-")) {
       index = std::max(index, entry.path());
+    }
   }
   const std::string name =
       Json::parse(read_file(index)).at("reply").at("codemodel-v2").at("jsonFile");
@@ -74,8 +75,9 @@ std::vector<BuildTarget> read_targets(const Workspace& workspace, const Words& d
     BuildTarget& target = targets.emplace_back(BuildTarget{.name = json.at("name")});
     const std::string type = json.at("type");
     if (type == "EXECUTABLE") target.kind = BuildTarget::Kind::program;
-    if (is_any(type, {"STATIC_LIBRARY", "OBJECT_LIBRARY"}))
+    if (is_any(type, {"STATIC_LIBRARY", "OBJECT_LIBRARY"})) {
       target.kind = BuildTarget::Kind::archive;
+    }
     fs::path output = fs::path(json.at("paths").at("build").get<std::string>()) / target.name;
     if (json.contains("artifacts")) {
       output = json["artifacts"].at(0).at("path").get<std::string>();

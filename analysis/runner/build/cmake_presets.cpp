@@ -29,8 +29,9 @@ class TestPresets {
   Json using_configure(const std::string& name) const {
     for (const Json& preset : presets_) {
       Json whole = resolve(preset, 0);
-      if (!preset.value("hidden", false) && whole.value("configurePreset", "") == name)
+      if (!preset.value("hidden", false) && whole.value("configurePreset", "") == name) {
         return whole;
+      }
     }
     return nullptr;
   }

@@ -50,8 +50,9 @@ TestCommand make_test(const Workspace& workspace, const TestConfig& config, cons
   const Command& given = config.settings.command;
   const fs::path directory = existing_file(workspace, config, given.directory);
   std::string line = config.command;
-  if (!input.empty())
+  if (!input.empty()) {
     line = fill(line, workspace.in_copy(input).lexically_relative(directory), true);
+  }
 
   test.command = shell_command(line, directory);
   test.command.environment = given.environment;
@@ -94,8 +95,9 @@ std::vector<TestCommand> configured_tests(const Workspace& workspace) {
     }
     // A glob such as cases/* also matches the files of expected output.
     for (const fs::path& input : std::set(inputs)) {
-      if (!config.expected.empty())
+      if (!config.expected.empty()) {
         inputs.erase(fs::path(fill(config.expected, input, false)).lexically_normal());
+      }
     }
     if (inputs.empty()) {
       throw Error(

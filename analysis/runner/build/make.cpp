@@ -22,8 +22,9 @@ void configure(const Workspace& workspace) {
   if (fs::exists(memo) && find_makefile(source)) return;
   if (!fs::exists(source / "configure")) {
     const ProcessResult result = workspace.attempt(configuring, {{"autoreconf", "-fi"}, source});
-    if (!result.succeeded() && !fs::exists(source / "autogen.sh"))
+    if (!result.succeeded() && !fs::exists(source / "autogen.sh")) {
       workspace.fail(configuring, result);
+    }
     if (!result.succeeded()) {
       workspace.run(configuring, {{"sh", "autogen.sh"}, source, {{"NOCONFIGURE", "1"}}});
     }
@@ -40,7 +41,10 @@ void configure(const Workspace& workspace) {
 /// by a full path, or that this machine lacks, is replaced on the command line, with its flags.
 Words compiler_overrides(const Workspace& workspace) {
   std::map<std::string, std::string> overrides;
+  int conditions = 0;
   for (const std::string& line : split(read_makefiles(workspace.source()), "\n")) {
+    conditions += starts_with_any(trim(line, " "), {"ifeq", "ifneq", "ifdef", "ifndef"}) ? 1 : 0;
+    conditions -= trim(line) == "endif" ? 1 : 0;
     const std::size_t equals = line.find('=');
     const std::string name(trim(line.substr(0, equals), " \t:"));
     if (equals == line.npos || !is_any(name, {"CC", "CXX", "LD"})) continue;
@@ -48,6 +52,7 @@ Words compiler_overrides(const Workspace& workspace) {
     if (!words.empty() && words[0].ends_with("ccache")) words.erase(words.begin());
     if (words.empty() || !names_compiler(fs::path(words[0]).filename().native())) continue;
     if (!has_any(words[0], {"/"}) && fs::exists(workspace.toolchain.bin() / words[0])) continue;
+    if (conditions > 0 && !fs::exists(words[0])) continue;  // Meant for another machine.
     words[0] = has_any(words[0], {"++"}) ? "c++" : "cc";
     overrides[name] = fmt::format("{}={}", name, fmt::join(words, " "));
   }
@@ -149,14 +154,16 @@ class MakeBuild {
     if (!tests.succeeded()) {
       if (is_build_error(workspace_, rest)) require(rest);
       tests = build_tests();
-      if (is_build_error(workspace_, tests) || workspace_.toolchain.binaries().empty())
+      if (is_build_error(workspace_, tests) || workspace_.toolchain.binaries().empty()) {
         require(tests);
+      }
     } else if (fs::exists(workspace_.toolchain.rejection_mark()) ||
                workspace_.toolchain.binaries().empty()) {
       require(rest);
     }
-    if (is_automake(workspace_) || !held_lines(workspace_.memo("held")).empty())
+    if (is_automake(workspace_) || !held_lines(workspace_.memo("held")).empty()) {
       return require(tests);
+    }
 
     if (remove_test_results(workspace_, fs::last_write_time(started)) || !tests.succeeded()) {
       write_file(workspace_.memo(whole_target_mark), "");
@@ -167,7 +174,9 @@ class MakeBuild {
   ProcessResult attempt(Words goals) const {
     goals.push_back(jobs_flag());
     ProcessResult result = workspace_.attempt(building, holding(workspace_, actions_, goals));
-    if (result.succeeded()) return result;
+    const bool is_wrong_code = fs::exists(workspace_.toolchain.rejection_mark()) &&
+                               !has_any(result.output, {"file not found"});
+    if (result.succeeded() || is_wrong_code) return result;
     // Many Makefiles are wrong in parallel, and right one step at a time.
     fs::remove(workspace_.toolchain.rejection_mark());
     goals.pop_back();

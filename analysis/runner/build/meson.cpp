@@ -46,8 +46,9 @@ Words test_switches(const Workspace& workspace) {
       continue;
     }
     const Json& value = option.at("value");
-    if (value == is_negative_switch(name))
+    if (value == is_negative_switch(name)) {
       options.push_back(fmt::format("-D{}={}", name, value == false));
+    }
     if (value == "disabled" || value == "auto")
       options.push_back(fmt::format("-D{}=enabled", name));
   }
@@ -94,8 +95,9 @@ std::vector<BuildTarget> read_targets(const Workspace& workspace, const Json& te
   }
   std::vector<BuildTarget> targets;
   for (const Json& json : introspect(workspace, "targets")) {
-    if (json.at("filename").empty() || json.at("type") == "run" || json.at("type") == "alias")
+    if (json.at("filename").empty() || json.at("type") == "run" || json.at("type") == "alias") {
       continue;
+    }
     BuildTarget& target = targets.emplace_back();
     target.file = json["filename"][0].get<std::string>();
     target.name = target.file.lexically_relative(workspace.build_folder());

@@ -213,8 +213,9 @@ void PrivateCopy::update() {
   layout_ = 0;  // A sum, since folders list their content in any order.
   for (const UserFile& file : files) {
     monitor_.throw_if_cancelled();
-    if (entries.size() % 512 == 511)
+    if (entries.size() % 512 == 511) {
       monitor_.progress({"Copying", entries.size(), files.size(), ""});
+    }
     const auto found = known.find(file.path);
     const Entry* before = found == known.end() ? nullptr : found->second;
     try {

@@ -59,8 +59,9 @@ bool run_or_hold(const fs::path& folder, const std::string& target, const std::s
   // What make itself was started with is not written down: it may hold secrets.
   const auto inherited = split(read_if_present(folder / "inherited.list"), "\n");
   for (char** entry = environ; *entry != nullptr; ++entry) {
-    if (std::ranges::count(inherited, fingerprint(*entry)) == 0)
+    if (std::ranges::count(inherited, fingerprint(*entry)) == 0) {
       held.environment.emplace_back(*entry);
+    }
   }
   write_file(holding, "");
   const auto now = std::chrono::steady_clock::now().time_since_epoch().count();
@@ -74,8 +75,9 @@ std::vector<HeldLine> held_lines(const fs::path& folder) {
   std::vector<HeldLine> lines;
   for (const fs::path& file : files) {
     if (file.has_extension()) continue;
-    if (std::optional<HeldLine> line = load_state<HeldLine>(file))
+    if (std::optional<HeldLine> line = load_state<HeldLine>(file)) {
       lines.push_back(std::move(*line));
+    }
   }
   return lines;
 }

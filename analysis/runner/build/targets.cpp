@@ -78,8 +78,9 @@ std::vector<TestCommand> linked_test_programs(const Workspace& workspace) {
     BuildTarget& target =
         targets.emplace_back(BuildTarget{.kind = BuildTarget::Kind::program, .file = binary});
     for (const fs::path& source : workspace.toolchain.sources_of(binary)) {
-      if (const auto path = within(source, workspace.project.copy()))
+      if (const auto path = within(source, workspace.project.copy())) {
         target.sources.push_back(*path);
+      }
     }
   }
   return unregistered_tests(workspace, targets);

@@ -106,8 +106,9 @@ std::string Workspace::options_stamp() const {
   std::string stamp = fmt::format("{}\n{}\n{}\n", plan.preset, fmt::join(options(true), "\n"),
                                   fmt::join(config.targets, " "));
   for (const auto& [name, value] : config.environment) stamp += name + "=" + value + "\n";
-  for (const char* name : {"CFLAGS", "CXXFLAGS", "CPPFLAGS", "LDFLAGS"})
+  for (const char* name : {"CFLAGS", "CXXFLAGS", "CPPFLAGS", "LDFLAGS"}) {
     stamp += variable(name) + "\n";
+  }
   return stamp;
 }
 

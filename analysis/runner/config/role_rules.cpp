@@ -9,8 +9,9 @@ std::vector<std::string> submodules(const fs::path& root) {
   if (!fs::is_regular_file(root / ".gitmodules")) return paths;
   for (const std::string& line : split(read_file(root / ".gitmodules"), "\n")) {
     const std::vector<std::string> sides = split(line, "=");
-    if (sides.size() == 2 && trim(sides[0]) == "path")
+    if (sides.size() == 2 && trim(sides[0]) == "path") {
       paths.emplace_back(trim(sides[1], " \t\r\""));
+    }
   }
   return paths;
 }
