@@ -67,7 +67,8 @@ std::vector<std::uint32_t> possible_outcomes(const Predicate& predicate) {
 
 std::vector<std::vector<std::uint32_t>> possible_states(const Node& node, std::size_t most) {
   std::vector<std::vector<std::uint32_t>> states;
-  for (const std::uint32_t outcome : node.predicate ? possible_outcomes(*node.predicate) : std::vector{0U}) {
+  for (const std::uint32_t outcome :
+       node.predicate ? possible_outcomes(*node.predicate) : std::vector{0U}) {
     if (states.size() < most) states.push_back({outcome + 1});
   }
   for (const Use& use : node.uses) {
@@ -191,11 +192,23 @@ void TraceDecoder::decode_read(const Observation& observation, Meaning& meaning)
   meaning.flow = id;
 }
 
+void TraceDecoder::decode_event(const Observation& observation, Meaning& meaning) {
+  for (std::size_t i = 0; i + 1 < observation.key.size(); i += 2) {
+    const Function* function = program_.find(observation.key[i]);
+    if (function == nullptr || observation.key[i + 1] >= function->probes.size()) continue;
+    const Meaning frame{.probe = &function->probes[observation.key[i + 1]],
+                        .first_vertex = first_vertex(*function)};
+    if (const auto vertex = frame.position()) meaning.frames.push_back(*vertex);
+  }
+}
+
 const Meaning& TraceDecoder::decode(ObservationId id) {
   if (id >= meanings_.size()) meanings_.resize(id + 1);
   Meaning& meaning = decoded_.emplace_back();
   meanings_[id] = &meaning;
   const Observation& observation = catalog_[id];
+  meaning.event = event_of(observation);
+  if (meaning.event) decode_event(observation, meaning);
   const Function* function = program_.find(observation.function);
   if (function == nullptr || observation.probe >= function->probes.size()) return meaning;
   meaning.function = function;

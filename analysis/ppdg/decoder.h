@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "analysis/program/unit.h"
-#include "analysis/trace/trace.h"
+#include "analysis/trace/events.h"
 
 namespace culprit {
 
@@ -62,6 +62,9 @@ struct Meaning {
   VertexId first_vertex = 0;                    ///< That of the function's node 0.
   std::vector<ConfigurationId> configurations;  ///< For a run, one for each of its nodes.
   std::optional<FlowId> flow;
+  /// An event has no probe, but the product nodes of its stack, innermost first.
+  std::optional<Event> event;
+  std::vector<VertexId> frames;
 
   /// Where the program was: the node under way, or else the last one counted.
   std::optional<VertexId> position() const;
@@ -106,6 +109,7 @@ class TraceDecoder {
   RoutineId routine_of(const Function& function);
   void decode_run(const Observation& observation, Meaning& meaning);
   void decode_read(const Observation& observation, Meaning& meaning);
+  void decode_event(const Observation& observation, Meaning& meaning);
   ConfigurationId intern(VertexId vertex, std::vector<std::uint32_t> values);
 
   const Program& program_;

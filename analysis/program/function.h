@@ -102,6 +102,17 @@ struct Predicate {
   CULPRIT_FIELDS(kind, left, right, labels)
 };
 
+/// A macro, constant or constant table that a node uses, and where the project defines it.
+struct Mention {
+  std::string name;
+  SourceLine definition;
+
+  CULPRIT_FIELDS(name, definition)
+};
+
+/// A hash of a function's linkage name, or 0 for whatever a pointer leads to.
+using Callee = std::uint64_t;
+
 struct Node {
   enum class Kind {
     statement,  ///< Its state is its data context, or just "executed" if it uses nothing.
@@ -121,11 +132,13 @@ struct Node {
   std::vector<std::uint32_t> defines;  ///< Local variables; shadow memory tracks the rest.
   std::optional<Predicate> predicate;
   std::vector<Capture> captures;
+  std::vector<Callee> callees;  ///< Those that may be product code.
+  std::vector<Mention> mentions;
   /// Holds the outcome plus one. Absent if no child needs telling that the node has run.
   std::optional<Field> kept;
 
   CULPRIT_FIELDS(kind, file, range, syntax, parents, control_parents, uses, defines, predicate,
-                 captures, kept)
+                 captures, callees, mentions, kept)
 };
 
 struct Probe {
@@ -148,6 +161,7 @@ struct Probe {
 /// Test code has no nodes, and one probe that notes its entry.
 struct Function {
   FunctionId id = 0;
+  Callee symbol = 0;
   std::string name;  ///< Qualified, without template arguments or parameters.
   std::string file;
   Range range;
@@ -161,7 +175,7 @@ struct Function {
     return node.file.empty() ? file : node.file;
   }
 
-  CULPRIT_FIELDS(id, name, file, range, role, syntax, variables, nodes, probes)
+  CULPRIT_FIELDS(id, symbol, name, file, range, role, syntax, variables, nodes, probes)
 };
 
 /// Undoes encode(function) and checks every index, so that users of the result need not.

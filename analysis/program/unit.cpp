@@ -6,7 +6,7 @@ namespace culprit {
 namespace {
 
 // The last byte is the version of the encoding.
-constexpr std::string_view magic = "CULPRIT\1";
+constexpr std::string_view magic = "CULPRIT\2";
 
 }  // namespace
 

@@ -39,7 +39,8 @@ enum CulpritRecordKind {
   culprit_record_observation, /* CulpritObservationRecord */
   culprit_record_read,        /* The same, with the writer's observation as its key. */
   culprit_record_visit,       /* CulpritVisitRecord */
-  culprit_record_mark         /* CulpritMarkRecord */
+  culprit_record_mark,        /* CulpritMarkRecord */
+  culprit_record_event        /* CulpritEventRecord */
 };
 
 struct CulpritRecord {
@@ -60,6 +61,7 @@ struct CulpritObservationRecord {
   uint64_t function;
   uint32_t probe;
   uint32_t outcome;
+  uint64_t caller; /* Where in the code the probe is, which gives meaning to stack frames. */
 };
 
 /* Followed by the values. Written once for each segment in which a thread makes the observation. */
@@ -76,6 +78,19 @@ struct CulpritMarkRecord {
   int64_t number;
   uint64_t last; /* As in the marking thread's record. */
   struct CulpritMoment moment;
+};
+
+enum CulpritEvent { culprit_event_failure, culprit_event_crash, culprit_event_throw };
+
+struct CulpritFrameRecord {
+  uint64_t address;
+  uint64_t function_start;
+};
+
+/* Its number is a CulpritEvent. Followed by its frames, innermost first. */
+struct CulpritEventRecord {
+  struct CulpritRecord record;
+  uint64_t last; /* As in the thread's record. */
 };
 
 /* Marks around the initialiser of a function's static variable. Their number is its FunctionId. */

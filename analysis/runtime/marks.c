@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "analysis/runtime/automaton.h"
+#include "analysis/runtime/events.h"
 #include "analysis/runtime/shadow.h"
 #include "analysis/runtime/table.h"
 #include "analysis/runtime/visit.h"
@@ -13,6 +14,8 @@ CULPRIT_EXPORT void __culprit_mark(unsigned kind, const char* name, const char* 
   const int saved_errno = errno;
   /* A harness may have jumped out of a signal handler that interrupted a probe. */
   if (kind == culprit_mark_test_begin) visiting = false;
+  if (kind == culprit_mark_test_begin) forget_last_throw();
+  if (kind == culprit_mark_failure) log_last_throw();
   if (kind == culprit_mark_static_begin) ++static_depth;
   if (kind == culprit_mark_static_end && static_depth > 0) --static_depth;
   const struct CulpritMoment moment =

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/runtime/events.h"
 #include "analysis/runtime/replay.h"
 #include "analysis/runtime/shadow.h"
 #include "analysis/runtime/visit.h"
@@ -64,6 +65,7 @@ static uint32_t log_observation(const struct Firing* firing) {
   record->function = firing->probe->function;
   record->probe = firing->probe->index;
   record->outcome = firing->outcome;
+  record->caller = (uintptr_t)firing->caller;
   memcpy(record + 1, firing->key, firing->key_size * 8);
   log_commit(&record->record,
              firing->access == access_read ? culprit_record_read : culprit_record_observation);
@@ -80,9 +82,10 @@ static uint64_t* log_visit(const struct Firing* firing, uint32_t observation) {
   uint64_t* value = (uint64_t*)(record + 1);
   for (unsigned i = 0; i < firing->operand_count; ++i) *value++ = firing->operands[i];
   for (unsigned i = 0; i < probe->value_count; ++i) {
+    const uint64_t word = firing->frame->words[probe->frame_words + i];
+    const unsigned size = probe_value_sizes(probe)[i];
     /* The rest of a small value's word is whatever the stack held. */
-    const uint64_t own_bits = UINT64_MAX >> (64 - (8 * probe_value_sizes(probe)[i]));
-    *value++ = firing->frame->words[probe->frame_words + i] & own_bits;
+    *value++ = size == 0 ? word != 0 : word & UINT64_MAX >> (64 - (8 * size));
   }
   if (is_watched) *value = __culprit_firings;
   log_commit(&record->record, culprit_record_visit);
@@ -127,6 +130,7 @@ static const struct Entry* log_firing(const struct Firing* firing) {
 
 const struct Entry* observe(const struct Firing* firing) {
   const int saved_errno = errno;
+  check_output();
   const struct Entry* entry = log_firing(firing);
   if (entry == NULL) log_header()->incomplete = 1;
   errno = saved_errno;

@@ -16,6 +16,7 @@ struct Firing {
   const struct Frame* frame; /* Where its saved values are, if it has any. */
   unsigned operand_count;
   uint64_t operands[2];
+  const void* caller;
 };
 
 /* Returns its entry, with a count in this segment, or null if the log or the memory is full. */

@@ -38,7 +38,8 @@ struct CulpritRoot {
 };
 
 /* Followed by its words; its moves; for each word of the frame, the bits that a later probe may
-   read, if the function has an automaton; and the size in bytes of each saved value. */
+   read, if the function has an automaton; and the size in bytes of each saved value, or 0 for a
+   pointer, of which only whether it is null is kept. */
 struct CulpritProbe {
   uint64_t tag; /* culprit_probe_tag of the next two. */
   uint64_t function;

@@ -37,16 +37,18 @@ CULPRIT_EXPORT void __culprit_test(const struct CulpritProbe* probe, struct Fram
   if (!follow(probe, frame, outcome)) visit_run(probe, frame, 0, 0, outcome, 0);
 }
 
-#define COMPARE_PROBE(name, type, outcome_of)                                                 \
+#define COMPARE_PROBE(name, type, outcome_of, kept)                                           \
   CULPRIT_EXPORT void __culprit_##name(const struct CulpritProbe* probe, struct Frame* frame, \
                                        type left, type right) {                               \
     const uint64_t outcome = (outcome_of);                                                    \
-    if (!follow(probe, frame, outcome)) visit_run(probe, frame, left, right, outcome, 2);     \
+    if (!follow(probe, frame, outcome))                                                       \
+      visit_run(probe, frame, (kept)left, (kept)right, outcome, 2);                           \
   }
 
-COMPARE_PROBE(order_signed, int64_t, (left >= right) + (left > right))
-COMPARE_PROBE(order_unsigned, uint64_t, (left >= right) + (left > right))
-COMPARE_PROBE(identify, uint64_t, left == right)
+COMPARE_PROBE(order_signed, int64_t, (left >= right) + (left > right), int64_t)
+COMPARE_PROBE(order_unsigned, uint64_t, (left >= right) + (left > right), uint64_t)
+COMPARE_PROBE(order_pointers, uint64_t, (left >= right) + (left > right), bool)
+COMPARE_PROBE(identify, uint64_t, left == right, bool)
 
 CULPRIT_EXPORT void __culprit_reach(struct CulpritLoneProbe* lone) {
   if (LIKELY(lone->checks[0] == thread_stamp)) {
@@ -93,7 +95,7 @@ INLINE bool repeat_write(const struct CulpritLoneProbe* lone) {
   }                                                                                        \
   __attribute__((noinline)) static void first_write_##size(struct CulpritLoneProbe* lone,  \
                                                            void* address, uint64_t word) { \
-    shade_##size(address, word, visit_write(lone));                                        \
+    shade_##size(address, word, visit_write(lone, CALLER));                                \
   }                                                                                        \
   CULPRIT_EXPORT void __culprit_write_##size(struct CulpritLoneProbe* lone, void* address, \
                                              uint64_t word) {                              \
@@ -112,7 +114,7 @@ WRITE_PROBE(8, uint64_t)
 /* Called after a store of any other size. */
 CULPRIT_EXPORT void __culprit_wrote(struct CulpritLoneProbe* lone, const unsigned char* address,
                                     uint64_t size) {
-  const uint32_t writer = repeat_write(lone) ? lone->cell : visit_write(lone);
+  const uint32_t writer = repeat_write(lone) ? lone->cell : visit_write(lone, CALLER);
   uint32_t* restrict cells = shadow_cell(address);
   if (size > shadow_longest_write) {
     shadow_clear(address, size);

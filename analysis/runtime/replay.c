@@ -1,7 +1,6 @@
 #include "analysis/runtime/replay.h"
 
 #include <dlfcn.h>
-#include <execinfo.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <poll.h>
@@ -11,26 +10,29 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "analysis/runtime/events.h"
+
 uint64_t watched_tag;
 CULPRIT_EXPORT uint64_t __culprit_firings;
 /* Where the probe returns to in the user's code. */
-CULPRIT_EXPORT void* __culprit_caller;
+CULPRIT_EXPORT uint64_t __culprit_caller;
 
 static uint64_t stop_firing = UINT64_MAX;
 
 CULPRIT_EXPORT __attribute__((noinline)) void __culprit_stop(void) { __asm__ volatile(""); }
 
-static void* binary_at(void* address) {
+static const void* binary_at(uint64_t address) {
   struct dl_find_object binary;
-  return _dl_find_object(address, &binary) == 0 ? binary.dlfo_map_start : NULL;
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the unwinder gives addresses as numbers.
+  return _dl_find_object((void*)address, &binary) == 0 ? binary.dlfo_map_start : NULL;
 }
 
 void replay_count_firing(void) {
   if (__culprit_firings++ != stop_firing) return;
-  void* callers[8];
-  for (int i = backtrace(callers, 8);
-       i-- > 0 && binary_at(callers[i]) != binary_at(&watched_tag);) {
-    __culprit_caller = callers[i];
+  struct CulpritFrameRecord frames[8];
+  const void* runtime = binary_at((uintptr_t)&watched_tag);
+  for (unsigned i = capture_stack(frames, 8); i-- > 0 && binary_at(frames[i].address) != runtime;) {
+    __culprit_caller = frames[i].address;
   }
   __culprit_stop();
 }

@@ -68,8 +68,8 @@ void visit_run(const struct CulpritProbe* probe, struct Frame* frame, uint64_t l
   for (unsigned i = 0; i < size; ++i) {
     key[i] = frame->words[probe_words(probe)[i].index] & probe_words(probe)[i].read;
   }
-  const struct Firing firing = {probe, access_none, outcome,       size,
-                                key,   frame,       operand_count, {left, right}};
+  const struct Firing firing = {probe, access_none,   outcome,       size,  key,
+                                frame, operand_count, {left, right}, CALLER};
   step(&firing, frame, from, outcome);
   end_visit(probe);
 }
@@ -77,17 +77,22 @@ void visit_run(const struct CulpritProbe* probe, struct Frame* frame, uint64_t l
 void visit_tracked_read(const struct CulpritProbe* probe, struct Frame* frame, uint32_t writer) {
   if (!begin_visit()) return;
   const uint64_t key = writer;
-  const struct Firing firing = {.probe = probe, .access = access_read, .key_size = 1, .key = &key};
+  const struct Firing firing = {
+      .probe = probe, .access = access_read, .key_size = 1, .key = &key, .caller = CALLER};
   step(&firing, frame, leave(frame, probe), writer);
   end_visit(probe);
 }
 
 /* Returns the entry's bits. Only a run is counted; of an access, it is enough that it happened. */
 static inline __attribute__((always_inline)) uint64_t visit_lone(struct CulpritLoneProbe* lone,
-                                                                 enum Access access, uint64_t key) {
+                                                                 enum Access access, uint64_t key,
+                                                                 const void* caller) {
   if (!begin_visit()) return 0;
-  const struct Firing firing = {
-      .probe = &lone->probe, .access = access, .key_size = access == access_read, .key = &key};
+  const struct Firing firing = {.probe = &lone->probe,
+                                .access = access,
+                                .key_size = access == access_read,
+                                .key = &key,
+                                .caller = caller};
   const struct Entry* entry = find(&firing);
   if (entry != NULL) {
     *entry->count = access == access_none ? *entry->count + 1 : 1;
@@ -103,10 +108,12 @@ static inline __attribute__((always_inline)) uint64_t visit_lone(struct CulpritL
   return bits;
 }
 
-void visit_reach(struct CulpritLoneProbe* lone) { visit_lone(lone, access_none, 0); }
+void visit_reach(struct CulpritLoneProbe* lone) { visit_lone(lone, access_none, 0, CALLER); }
 
 void visit_read(struct CulpritLoneProbe* lone, const void* address) {
-  visit_lone(lone, access_read, shadow_writer(address));
+  visit_lone(lone, access_read, shadow_writer(address), CALLER);
 }
 
-uint32_t visit_write(struct CulpritLoneProbe* lone) { return visit_lone(lone, access_write, 0); }
+uint32_t visit_write(struct CulpritLoneProbe* lone, const void* caller) {
+  return visit_lone(lone, access_write, 0, caller);
+}

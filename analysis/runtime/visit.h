@@ -5,6 +5,9 @@
 #include "analysis/runtime/log.h"
 #include "analysis/runtime/probe_parts.h"
 
+/* The instrumented code, for a function that is reached from there by tail calls alone. */
+#define CALLER __builtin_return_address(0)
+
 /* The operands are kept if `operand_count` is 2. */
 void visit_run(const struct CulpritProbe* probe, struct Frame* frame, uint64_t left, uint64_t right,
                uint32_t outcome, unsigned operand_count);
@@ -13,7 +16,7 @@ void visit_tracked_read(const struct CulpritProbe* probe, struct Frame* frame, u
 void visit_reach(struct CulpritLoneProbe* lone);
 void visit_read(struct CulpritLoneProbe* lone, const void* address);
 /* Returns the write's shadow cell without the byte. */
-uint32_t visit_write(struct CulpritLoneProbe* lone);
+uint32_t visit_write(struct CulpritLoneProbe* lone, const void* caller);
 
 /* How many initialisers of static variables this thread is in. */
 extern CULPRIT_HIDDEN _Thread_local unsigned static_depth;

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cstring>
-#include <unordered_map>
 
 #include "analysis/runtime/log_format.h"
 #include "analysis/support/mapped_file.h"
+#include "analysis/trace/events.h"
 #include "analysis/trace/static_initialisers.h"
 
 namespace culprit {
@@ -55,6 +55,7 @@ class LogReader::Parser {
   std::optional<Segment> next() {
     if (finished_) return std::nullopt;
     Segment segment{std::move(next_mark_), {}};
+    segment_start_ = position_;
     while (true) {
       Trace piece = read_piece();
       const bool in_static = !finished_ && next_mark_->kind >= culprit_mark_static_begin;
@@ -110,7 +111,6 @@ class LogReader::Parser {
   /// Reads up to the next mark of any kind.
   Trace read_piece() {
     Trace trace;
-    const std::size_t piece_start = position_;
     std::string_view record;
     while (const auto kind = next_record(record)) {
       switch (*kind) {
@@ -130,16 +130,22 @@ class LogReader::Parser {
         case culprit_record_process:
           read_process(record);
           break;
-        case culprit_record_mark:
-          trace.last = observation_counted_at(read_mark(record), piece_start);
+        case culprit_record_event:
+          read_event(record, trace);
+          break;
+        case culprit_record_mark: {
+          const std::uint64_t last = read_mark(record);
+          trace.last = observation_counted_at(last);
+          if (next_mark_->kind == culprit_mark_failure) add_failure(trace, last);
           return trace;
+        }
         default:
           require(false);
       }
     }
     // Of the threads that were still running, the youngest is the likeliest to have crashed.
     for (const std::uint64_t last : threads_last_) {
-      if (const auto observation = observation_counted_at(last, piece_start)) {
+      if (const auto observation = observation_counted_at(last)) {
         trace.last = observation;
       }
     }
@@ -177,6 +183,41 @@ class LogReader::Parser {
     require(head.record.number < observations_.size());
     observations_[head.record.number] = catalog_.intern(scratch_);
     statics_.note(observations_[head.record.number], head.function);
+    callers_.emplace_back(head.caller, observations_[head.record.number]);
+  }
+
+  void add_event(Trace& trace, Event event, const std::vector<ObservationId>& frames) {
+    if (frames.empty()) return;
+    Observation observation{catalog_[frames.front()].function, probe_of(event), 0, {}};
+    for (const ObservationId frame : frames) {
+      observation.key.insert(observation.key.end(),
+                             {catalog_[frame].function, catalog_[frame].probe});
+    }
+    trace.visits.push_back({catalog_.intern(observation), 0, 1});
+    statics_.note(trace.visits.back().observation, observation.function);
+  }
+
+  void add_failure(Trace& trace, std::uint64_t last) {
+    const auto observation = observation_counted_at(last);
+    if (observation) add_event(trace, Event::failure, {*observation});
+  }
+
+  /// A frame is at the nearest probe before it in its function, since a probe precedes each call.
+  void read_event(std::string_view record, Trace& trace) {
+    const auto head = take<CulpritEventRecord>(record);
+    if (head.record.number == culprit_event_failure) return add_failure(trace, head.last);
+    const auto address = &std::pair<std::uint64_t, ObservationId>::first;
+    std::ranges::stable_sort(callers_, {}, address);
+    std::vector<ObservationId> frames;
+    while (!record.empty()) {
+      const auto frame = take<CulpritFrameRecord>(record);
+      const auto after = std::ranges::upper_bound(callers_, frame.address, {}, address);
+      if (after != callers_.begin() && after[-1].first >= frame.function_start) {
+        frames.push_back(after[-1].second);
+      }
+    }
+    add_event(trace, head.record.number == culprit_event_crash ? Event::crash : Event::exception,
+              frames);
   }
 
   void read_visit(std::string_view record, Trace& trace) const {
@@ -206,10 +247,9 @@ class LogReader::Parser {
     return observations_[number];
   }
 
-  std::optional<ObservationId> observation_counted_at(std::uint64_t address,
-                                                      std::size_t piece_start) const {
+  std::optional<ObservationId> observation_counted_at(std::uint64_t address) const {
     const std::uint64_t offset = address - base_ - offsetof(CulpritVisitRecord, count);
-    if (offset < piece_start || offset >= position_) return std::nullopt;
+    if (offset < segment_start_ || offset >= position_) return std::nullopt;
     std::string_view record = log_.substr(offset);
     return numbered(take<CulpritRecord>(record).number);
   }
@@ -222,6 +262,8 @@ class LogReader::Parser {
   ProcessInfo process_;
   std::vector<ObservationId> observations_;  ///< By the log's own numbers.
   std::vector<std::uint64_t> threads_last_;
+  std::vector<std::pair<std::uint64_t, ObservationId>> callers_;
+  std::size_t segment_start_ = 0;
   Observation scratch_;
   StaticInitialisers statics_;
   std::optional<Mark> next_mark_;

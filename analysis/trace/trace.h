@@ -78,7 +78,7 @@ struct PackedTrace {
   CULPRIT_FIELDS(bytes)
 };
 
-/// Only failing tests need their values, which are most of a trace's size.
+/// Values are most of a trace's size, and a passing test can do without them.
 enum class Values { keep, drop };
 
 PackedTrace pack(const Trace& trace, Values values);

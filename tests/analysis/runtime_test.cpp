@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include <csignal>
 #include <set>
 
 #include "analysis/evidence/spectrum.h"
@@ -14,6 +15,7 @@ using testing::Contains;
 using testing::ElementsAre;
 using testing::IsSupersetOf;
 using testing::Pair;
+using testing::StartsWith;
 
 std::uint32_t line_of(Traced& traced, VertexId vertex) {
   return traced.decoder.lines[traced.decoder.vertices[vertex].line].line;
@@ -22,9 +24,10 @@ std::uint32_t line_of(Traced& traced, VertexId vertex) {
 std::set<std::uint32_t> lines_of(Traced& traced, const Trace& trace) {
   std::set<std::uint32_t> lines;
   for (const Visit& visit : trace.visits) {
-    for_each_fact(traced.decoder.meaning(visit.observation), traced.decoder, [&](Fact kind, std::uint32_t id) {
-      if (kind == Fact::vertex) lines.insert(line_of(traced, id));
-    });
+    for_each_fact(traced.decoder.meaning(visit.observation), traced.decoder,
+                  [&](Fact kind, std::uint32_t id) {
+                    if (kind == Fact::vertex) lines.insert(line_of(traced, id));
+                  });
   }
   return lines;
 }
@@ -35,7 +38,8 @@ std::vector<std::string> flows_of(Traced& traced, const Trace& trace) {
     const auto id = traced.decoder.meaning(visit.observation).flow;
     if (!id) continue;
     const auto name = [&](VertexId vertex) {
-      return traced.name_of(*traced.decoder.vertices[vertex].function, traced.decoder.vertices[vertex].id);
+      return traced.name_of(*traced.decoder.vertices[vertex].function,
+                            traced.decoder.vertices[vertex].id);
     };
     const Flow& flow = traced.decoder.flows[*id];
     flows.push_back(fmt::format("{} to {} in {}", name(flow.writer), name(flow.reader), flow.name));
@@ -142,7 +146,9 @@ TEST(Runtime, ATraceEndsOnTheLineThatCrashed) {
       if (how == 'k') raise(SIGKILL);             // kill
       return before;                              // end
     })"}});
-  const auto line = [&](const std::string& name) { return traced.scratch.line_of("a.c", "// " + name); };
+  const auto line = [&](const std::string& name) {
+    return traced.scratch.line_of("a.c", "// " + name);
+  };
   for (const std::string how : {"read", "write", "divide", "call", "exit", "kill"}) {
     SCOPED_TRACE(how);
     const TracedRun run = traced.run(how);
@@ -151,7 +157,76 @@ TEST(Runtime, ATraceEndsOnTheLineThatCrashed) {
     EXPECT_EQ(line_of(traced, *traced.decoder.meaning(*run.trace.last).position()), line(how));
     EXPECT_EQ(*lines_of(traced, run.trace).rbegin(), line(how));
   }
-  EXPECT_THAT(lines_of(traced, traced.run("read").trace), IsSupersetOf({line("before"), line("same block"), line("read")}));
+  EXPECT_THAT(lines_of(traced, traced.run("read").trace),
+              IsSupersetOf({line("before"), line("same block"), line("read")}));
+}
+
+std::vector<std::string> frames_of(Traced& traced, const Trace& trace, Event event) {
+  std::vector<std::string> names;
+  for (const Visit& visit : trace.visits) {
+    const Meaning& meaning = traced.decoder.meaning(visit.observation);
+    if (meaning.event != event) continue;
+    for (const VertexId frame : meaning.frames) {
+      names.push_back(traced.name_of(*traced.decoder.vertices[frame].function,
+                                     traced.decoder.vertices[frame].id));
+    }
+  }
+  return names;
+}
+
+constexpr const char* falls_over = R"(
+    #include <cstdlib>
+    #include <vector>
+    int deep(int n) { return deep(n + 1) + 1; }  // deep
+    void inner(char how, int* cell) {
+      switch (how) {
+        case 't': std::vector<int>().at(1);      // throw
+        case 'a': abort();                       // abort
+        case 'o': deep(0);
+      }
+      *cell = 1;                                 // store
+    }
+    void outer(char how) {
+      inner('-', new int);
+      inner(how, how == 'h' ? new int + 1 : nullptr);  // call
+    }
+    int main(int, char** words) {
+      outer(words[1][0]);                        // main
+    })";
+
+TEST(Runtime, CrashesAndExceptionsLeaveTheirStacks) {
+  Traced traced({{"a.cpp", falls_over}});
+  const auto frames = [&](const std::string& how, Event event) {
+    return frames_of(traced, traced.run(how).trace, event);
+  };
+  EXPECT_EQ(traced.run("segfault").output.status, 128 + SIGSEGV);
+  EXPECT_THAT(frames("segfault", Event::crash), ElementsAre("store", StartsWith("call"), "main"));
+  EXPECT_THAT(frames("abort", Event::crash), ElementsAre("abort", StartsWith("call"), "main"));
+  EXPECT_THAT(frames("throw", Event::exception), ElementsAre("throw", StartsWith("call"), "main"));
+  EXPECT_THAT(frames("overflow", Event::crash), Contains("deep"));
+}
+
+TEST(Runtime, ASanitizersReportLeavesItsStack) {
+  Traced traced({{"a.cpp", falls_over}}, "-fsanitize=address");
+  const TracedRun run = traced.run("heap");
+  EXPECT_THAT(run.output.err, testing::HasSubstr("heap-buffer-overflow"));
+  EXPECT_THAT(frames_of(traced, run.trace, Event::crash),
+              ElementsAre("store", StartsWith("call"), "main"));
+}
+
+TEST(Runtime, TheFirstWrongByteOfOutputIsAFailure) {
+  Traced traced({{"expected", "one\ntwo\nthree\n"}, {"a.c", R"(
+    #include <stdio.h>
+    int main(int count) {
+      puts("one");
+      fflush(stdout);
+      const char* second = count > 1 ? "too" : "two";
+      puts(second);  // second
+      puts("three");
+    })"}});
+  traced.environment = "CULPRIT_EXPECTED=expected";
+  EXPECT_THAT(frames_of(traced, traced.run().trace, Event::failure), ElementsAre());
+  EXPECT_THAT(frames_of(traced, traced.run("wrong").trace, Event::failure), ElementsAre("second"));
 }
 
 TEST(Runtime, ThreadsAndForkedChildrenLoseNoCount) {
@@ -178,7 +253,8 @@ TEST(Runtime, ThreadsAndForkedChildrenLoseNoCount) {
     })"}});
   auto states = traced.states(traced.run().trace);
   std::erase_if(states, [](const auto& state) { return !state.first.starts_with("test"); });
-  EXPECT_THAT(states, ElementsAre(Pair("test: i % 2 < 1", 1100000), Pair("test: i % 2 == 1", 1100000)));
+  EXPECT_THAT(states,
+              ElementsAre(Pair("test: i % 2 < 1", 1100000), Pair("test: i % 2 == 1", 1100000)));
 }
 
 TEST(Runtime, CountsStayExactWhenAFunctionOutgrowsItsAutomaton) {
@@ -186,12 +262,14 @@ TEST(Runtime, CountsStayExactWhenAFunctionOutgrowsItsAutomaton) {
   std::string source = "int main(void) {\n int sum = 0;\n";
   for (int bit = 0; bit < bits; ++bit) source += fmt::format("int v{} = 0;\n", bit);
   source += fmt::format("for (int n = 0; n < {}; ++n) {{\n", 1 << bits);
-  for (int bit = 0; bit < bits; ++bit) source += fmt::format("if (n >> {0} & 1) v{0} = 1; else v{0} = 2;\n", bit);
+  for (int bit = 0; bit < bits; ++bit)
+    source += fmt::format("if (n >> {0} & 1) v{0} = 1; else v{0} = 2;\n", bit);
   source += "for (int i = 0; i < 3; ++i)\n if (i == 1)  // inner\n sum = 0;\n";
   for (int bit = 0; bit < bits; ++bit) source += fmt::format("sum += v{0};  // use{0}\n", bit);
   Traced traced({{"a.c", source + "}}"}});
   const auto states = traced.states(traced.run().trace);
-  EXPECT_THAT(states, IsSupersetOf({Pair("inner: i < 1", 1 << bits), Pair("inner: i == 1", 1 << bits)}));
+  EXPECT_THAT(states,
+              IsSupersetOf({Pair("inner: i < 1", 1 << bits), Pair("inner: i == 1", 1 << bits)}));
   // Both definitions of each variable are on one line, and so read alike.
   const auto line = traced.scratch.line_of("a.c", "v12 = 1");
   EXPECT_THAT(states, Contains(Pair(fmt::format("use12: v12 from line {}", line), 1 << bits)));

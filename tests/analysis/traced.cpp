@@ -17,8 +17,9 @@ Traced::Traced(const std::map<std::string, std::string>& files, const std::strin
     if (path.ends_with(".c") || path.ends_with(".cpp")) sources += " " + path;
   }
   const bool is_cpp = sources.find(".cpp") != std::string::npos;
-  const Output built = scratch.sh(fmt::format("CULPRIT_ROOT=$PWD {} -w -fverify-intermediate-code{} {} -o program",
-                                              is_cpp ? "culprit-c++ -std=c++20" : "culprit-cc", sources, flags));
+  const Output built =
+      scratch.sh(fmt::format("CULPRIT_ROOT=$PWD {} -w -fverify-intermediate-code{} {} -o program",
+                             is_cpp ? "culprit-c++ -std=c++20" : "culprit-cc", sources, flags));
   if (built.status != 0) throw std::runtime_error("the fixture does not build:\n" + built.err);
   add_binary(program, scratch.root() / "program");
 }
@@ -26,7 +27,8 @@ Traced::Traced(const std::map<std::string, std::string>& files, const std::strin
 TracedRun Traced::run(const std::string& arguments) {
   const TemporaryFolder logs;
   TracedRun run;
-  run.output = scratch.sh(fmt::format("ulimit -c 0; CULPRIT_TRACES={} ./program {}", logs.path().string(), arguments));
+  run.output = scratch.sh(fmt::format("ulimit -c 0; {} CULPRIT_TRACES={} ./program {}", environment,
+                                      logs.path().string(), arguments));
   for (const auto& log : fs::directory_iterator(logs.path())) {
     run.log_size += log.file_size();
     LogReader reader(log.path(), catalog);
@@ -54,13 +56,15 @@ std::string Traced::name_of(const Function& function, NodeId id) const {
   const std::string text = scratch.read(function.file_of(node));
   const std::string_view line = line_of(text, node.range.begin.line);
   const std::size_t comment = line.rfind("// ");
-  std::string name = prefix(node) + (comment != std::string_view::npos ? std::string(line.substr(comment + 3))
-                                                                       : std::to_string(node.range.begin.line));
+  std::string name =
+      prefix(node) + (comment != std::string_view::npos ? std::string(line.substr(comment + 3))
+                                                        : std::to_string(node.range.begin.line));
   const auto is_namesake = [&](const Node& other) {
     return other.range.begin.line == node.range.begin.line && prefix(other) == prefix(node);
   };
   if (std::ranges::count_if(function.nodes, is_namesake) > 1) {
-    name += static_cast<char>('a' + std::count_if(function.nodes.begin(), function.nodes.begin() + id, is_namesake));
+    name += static_cast<char>(
+        'a' + std::count_if(function.nodes.begin(), function.nodes.begin() + id, is_namesake));
   }
   return name;
 }
@@ -81,8 +85,9 @@ std::vector<std::pair<std::string, std::uint64_t>> Traced::states(const Trace& t
     for (const ConfigurationId id : decoder.meaning(visit.observation).configurations) {
       const Configuration& configuration = decoder.configurations[id];
       const Vertex& vertex = decoder.vertices[configuration.vertex];
-      const std::string text = name_of(*vertex.function, vertex.id) + ": " +
-                               state_phrase(*vertex.function, vertex.node(), decoder.state_of(configuration));
+      const std::string text =
+          name_of(*vertex.function, vertex.id) + ": " +
+          state_phrase(*vertex.function, vertex.node(), decoder.state_of(configuration));
       auto known = std::ranges::find(found, text, [](const auto& entry) { return entry.first; });
       if (known == found.end()) known = found.insert(known, {text, 0});
       known->second += visit.count;

@@ -38,6 +38,7 @@ class Traced {
   /// "3: a < m" for each state, in order of first occurrence, with how often it occurred.
   std::vector<std::pair<std::string, std::uint64_t>> states(const Trace& trace);
 
+  std::string environment;  ///< Assignments for sh.
   Scratch scratch;
   Program program;
   Catalog catalog;

@@ -11,6 +11,8 @@
 #include "analysis/instrument/plugin/predicates.h"
 #include "analysis/instrument/plugin/reaching_definitions.h"
 #include "analysis/program/execution.h"
+#include "analysis/support/hash.h"
+#include "analysis/support/words.h"
 
 namespace culprit::plugin {
 namespace {
@@ -152,6 +154,21 @@ class Builder {
     return body_.instructions[piece.last];
   }
 
+  std::vector<Callee> callees_of(const Piece& piece) const {
+    std::vector<Callee> callees;
+    for (const unsigned at : piece.calls) {
+      const llvm::Value* target =
+          llvm::cast<llvm::CallBase>(body_.instructions[at])->getCalledOperand();
+      const auto* named = llvm::dyn_cast<llvm::GlobalValue>(target);
+      const llvm::StringRef name = named != nullptr ? named->getName() : "";
+      const bool is_library = name.starts_with("llvm.") || name.starts_with("_ZNSt") ||
+                              name.starts_with("_ZNKSt") || name.starts_with("_ZSt");
+      const Callee callee = named != nullptr ? callee_named(name) : 0;
+      if (!is_library && !llvm::is_contained(callees, callee)) callees.push_back(callee);
+    }
+    return callees;
+  }
+
   bool depends_on_itself(const Event& event) const {
     const Piece& piece = pieces_[event.piece];
     if (event.kind == Event::Kind::decision) {
@@ -176,6 +193,8 @@ class Builder {
       const bool decides = event.kind == Event::Kind::decision;
       const NodeId node = add_node(event, decides ? Node::Kind::predicate : Node::Kind::statement);
       event.node = graph_.main_node[event.piece] = node;
+      nodes_[node].mentions = pieces_[event.piece].site->mentions;
+      nodes_[node].callees = callees_of(pieces_[event.piece]);
       if (decides) {
         llvm::Instruction* decision = decision_of(pieces_[event.piece]);
         Test test = describe_test(*decision, body_.decisions.at(decision));
@@ -327,6 +346,11 @@ class Builder {
 };
 
 }  // namespace
+
+Callee callee_named(llvm::StringRef linkage_name) {
+  // Callers name the complete-object constructor or destructor; the other one has the code.
+  return content_hash(replace_all(replace_all(linkage_name, "C1E", "C2E"), "D1E", "D2E"));
+}
 
 Graph build_graph(llvm::Function& code, const Body& body, const Pieces& pieces,
                   const SourceMap& source) {

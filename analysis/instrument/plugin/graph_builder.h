@@ -26,6 +26,8 @@ struct Graph {
   llvm::DenseMap<unsigned, TrackedRead> tracked_reads;  ///< By place.
 };
 
+Callee callee_named(llvm::StringRef linkage_name);
+
 Graph build_graph(llvm::Function& code, const Body& body, const Pieces& pieces,
                   const SourceMap& source);
 

@@ -1,5 +1,7 @@
 #include "analysis/instrument/plugin/instrument_function.h"
 
+#include <llvm/IR/Function.h>
+
 #include "analysis/instrument/plugin/live_bits.h"
 #include "analysis/instrument/plugin/loop_probes.h"
 #include "analysis/instrument/plugin/probe_calls.h"
@@ -26,6 +28,7 @@ Function instrument_function(llvm::Function& code, Function identity, const Sour
   std::vector<PlannedProbe> probes(1);
   FrameLayout layout{0, {{}}, {}};
   Function function = std::move(identity);
+  function.symbol = callee_named(code.getName());
   function.probes.resize(1);
   if (source != nullptr) {
     body = lay_out_body(code, *source);

@@ -118,6 +118,7 @@ class Instrumenter {
     } else {
       add_symbol(code, content);
     }
+    if (can_take_calls && (role == Role::product || role == Role::system)) mark_throws(code);
     if (can_take_calls && (role == Role::test || role == Role::vendored)) {
       mark_harness(code, definition, role);
     }

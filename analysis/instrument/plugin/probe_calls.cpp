@@ -201,7 +201,9 @@ class Inserter {
     } else if (!probe.compares()) {
       call_runtime(builder_, "decide", {description, frame_, floating_outcome(test)});
     } else {
-      const char* order = test.type == Scalar::signed_integer ? "order_signed" : "order_unsigned";
+      const char* order = test.type == Scalar::signed_integer ? "order_signed"
+                          : test.type == Scalar::pointer      ? "order_pointers"
+                                                              : "order_unsigned";
       call_runtime(builder_, test.predicate.kind == Predicate::Kind::identity ? "identify" : order,
                    {description, frame_, widen(test.left, test), widen(test.right, test)});
     }
@@ -285,6 +287,18 @@ GlobalVariable* embed_bytes(Module& module, StringRef bytes, StringRef name) {
 void insert_probes(llvm::Function& code, const Function& function, const Body& body,
                    const std::vector<PlannedProbe>& probes, const FrameLayout& layout) {
   const Inserter inserter(code, function, body, probes, layout);
+}
+
+void mark_throws(llvm::Function& code) {
+  for (Instruction& instruction : instructions(code)) {
+    const auto* call = dyn_cast<CallBase>(&instruction);
+    if (call == nullptr || !call->doesNotReturn()) continue;
+    const StringRef callee = call->getCalledOperand()->getName();
+    if (callee != "__cxa_throw" && !(callee.starts_with("_ZSt") && callee.contains("__throw_")))
+      continue;
+    IRBuilder<> builder(&instruction);
+    call_runtime(builder, "throwing", {});
+  }
 }
 
 void mark_static_initialisers(llvm::Function& code, FunctionId id) {

@@ -18,6 +18,9 @@ llvm::GlobalVariable* embed_bytes(llvm::Module& module, llvm::StringRef bytes,
 void insert_probes(llvm::Function& code, const Function& function, const Body& body,
                    const std::vector<PlannedProbe>& probes, const FrameLayout& layout);
 
+/// Has the runtime note the stack before each throw, the standard library's included.
+void mark_throws(llvm::Function& code);
+
 /// Brackets the initialisers of static variables, which only the first caller runs.
 void mark_static_initialisers(llvm::Function& code, FunctionId id);
 

@@ -67,7 +67,8 @@ class Planner {
     node.captures.push_back({wanted.kind, wanted.operand.name, *wanted.operand.type, bits,
                              static_cast<std::uint32_t>(planned_run_.values.size())});
     planned_run_.values.push_back(
-        {wanted.value, wanted.at, static_cast<std::uint8_t>((bits + 7) / 8)});
+        {wanted.value, wanted.at,
+         static_cast<std::uint8_t>(wanted.operand.type == Scalar::pointer ? 0 : (bits + 7) / 8)});
   }
 
   /// Constants are left out, since the source shows them.

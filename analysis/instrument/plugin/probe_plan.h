@@ -10,7 +10,7 @@ namespace culprit::plugin {
 struct SavedValue {
   llvm::Value* value = nullptr;
   unsigned at = 0;
-  std::uint8_t bytes = 0;
+  std::uint8_t bytes = 0;  ///< Zero for a pointer.
 };
 
 /// The plugin's side of Function::probes[i].

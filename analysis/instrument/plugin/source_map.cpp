@@ -5,6 +5,7 @@
 #include <clang/Basic/Builtins.h>
 #include <llvm/Support/SaveAndRestore.h>
 
+#include "analysis/instrument/plugin/mentions.h"
 #include "analysis/instrument/plugin/project_files.h"
 #include "analysis/instrument/plugin/spelling.h"
 
@@ -326,6 +327,7 @@ class Mapper {
   void operation(const Expr& value, bool only_read) {
     const SyntaxScope syntax(parent_, add_syntax(value));
     claim(value.getExprLoc());
+    if (site_ != nullptr) add_mentions(site_->mentions, value, context_, files_);
     if (isa<UnaryExprOrTypeTraitExpr, CXXNoexceptExpr, ConstantExpr>(value)) return;
     if (const auto* choice = dyn_cast<ConditionalOperator>(&value)) {
       condition(choice->getCond(), choice->getQuestionLoc());

@@ -51,6 +51,7 @@ struct Site {
   llvm::SmallPtrSet<const clang::Decl*, 2> declared;
   /// Variables that a callee could change if it were given their address.
   llvm::SmallPtrSet<const clang::Decl*, 2> exposed;
+  std::vector<Mention> mentions;
   bool declares_static = false;
 };
 

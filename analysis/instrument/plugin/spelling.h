@@ -87,6 +87,13 @@ inline std::string terminal_of(const clang::Stmt& construct) {
   if (const auto* truth = dyn_cast<CXXBoolLiteralExpr>(&construct)) {
     return truth->getValue() ? "true" : "false";
   }
+  if (const auto* real = dyn_cast<FloatingLiteral>(&construct)) {
+    return std::to_string(real->getValueAsApproximateDouble());
+  }
+  if (const auto* text = dyn_cast<clang::StringLiteral>(&construct)) {
+    constexpr std::size_t longest = 80;
+    return text->getBytes().take_front(longest).str();
+  }
   const NamedDecl* named = nullptr;
   if (const auto* reference = dyn_cast<DeclRefExpr>(&construct)) named = reference->getDecl();
   if (const auto* member = dyn_cast<MemberExpr>(&construct)) named = member->getMemberDecl();
