@@ -2,13 +2,12 @@
 #pragma once
 
 #include "analysis/diagnosis/occurrence.h"
-#include "analysis/evidence/dependences.h"
+#include "analysis/evidence/course.h"
 
 namespace culprit {
 
-/// `dependences` are those of the occurrence's failure.
+/// `course` is that of the occurrence's failure.
 std::vector<ChainStep> trace_chain(const Occurrence& occurrence, VertexId suspect,
-                                   const std::vector<Dependence>& dependences,
-                                   TraceDecoder& decoder);
+                                   const Course& course, TraceDecoder& decoder);
 
 }  // namespace culprit

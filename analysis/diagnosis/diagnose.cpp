@@ -35,6 +35,20 @@ class Diagnoser {
   Diagnosis take() { return std::move(diagnosis_); }
 
  private:
+  /// One group of failures, with all that is worked out for it.
+  struct Cause {
+    Cause(const Background& background, const FailureGroup& group, const DiagnosisOptions& options)
+        : inquiry(background, group),
+          fusion(options.method == Method::fused
+                     ? std::make_unique<Fusion>(inquiry, options.without)
+                     : nullptr),
+          explainer(inquiry, fusion.get()) {}
+
+    Inquiry inquiry;
+    std::unique_ptr<Fusion> fusion;
+    Explainer explainer;
+  };
+
   struct Candidate {
     RankedLine line;
     std::uint32_t group = 0;
@@ -45,7 +59,20 @@ class Diagnoser {
     return std::ranges::find(options_.focus, test.name) != options_.focus.end();
   }
 
+  void add_failure(const TestCase& test, Trace trace) {
+    Failure& failure = failures_.emplace_back(Failure{.name = test.name,
+                                                      .trace = std::move(trace),
+                                                      .check = test.failure,
+                                                      .message = test.message});
+    if (test.verdict == Verdict::crashed) failure.end = Failure::End::crashed;
+    if (test.verdict == Verdict::timeout) failure.end = Failure::End::hung;
+    if (evidence_.last_green != nullptr && evidence_.last_green->contains(test.name)) {
+      failure.last_green = unpack(evidence_.last_green->at(test.name), evidence_.catalog.size());
+    }
+  }
+
   void read_traces() {
+    const bool any_fails = std::ranges::any_of(diagnosis_.tests, is_failure, &TestCase::verdict);
     const bool focused = std::ranges::any_of(diagnosis_.tests, [&](const TestCase& test) {
       return is_failure(test.verdict) && in_focus(test);
     });
@@ -62,19 +89,19 @@ class Diagnoser {
         if (counts) untraced_.push_back(test.name);
       } else if (counts) {
         all_failing_.add_test(trace);
-        failures_.push_back(
-            {test.name, std::move(trace), test.verdict != Verdict::failed, test.failure});
+        add_failure(test, std::move(trace));
       } else {
         passing_.add_test(trace);
         learner_.add(trace);
+        if (options_.method == Method::fused && any_fails) passing_values_.add_test(trace);
       }
     }
   }
 
   /// Each group has a culprit of its own, so each group's probabilities add up to 1.
-  void add_candidates(std::vector<Candidate>& candidates, const Inquiry& inquiry,
+  void add_candidates(std::vector<Candidate>& candidates, const Cause& cause,
                       std::uint32_t group) const {
-    std::vector<RankedLine> lines = rank_lines(inquiry, options_.method);
+    std::vector<RankedLine> lines = rank_lines(cause.inquiry, options_.method, cause.fusion.get());
     std::erase_if(lines, [&](const RankedLine& line) {
       return std::ranges::find(options_.dismissed, decoder_.lines[line.line]) !=
              options_.dismissed.end();
@@ -85,7 +112,9 @@ class Diagnoser {
   }
 
   std::vector<FailureGroup> groups() {
-    if (options_.method == Method::fused) return group_failures(failures_, passing_, decoder_);
+    const bool divides = std::ranges::count(options_.without, grouping_kind) == 0;
+    if (options_.method == Method::fused && divides)
+      return group_failures(failures_, passing_, decoder_);
     FailureGroup all;
     for (const Failure& failure : failures_) all.push_back(&failure);
     return {all};
@@ -93,19 +122,15 @@ class Diagnoser {
 
   void rank() {
     const Ppdg ppdg = learner_.finish(decoder_);
-    std::deque<Inquiry> inquiries;
-    std::deque<Explainer> explainers;
+    const Background background{ppdg, passing_, passing_values_, evidence_.retired,
+                                evidence_.program};
+    std::deque<Cause> causes;
     std::vector<Candidate> candidates;
     for (const FailureGroup& group : groups()) {
-      Inquiry& inquiry =
-          inquiries.emplace_back(Inquiry{decoder_, ppdg, passing_, group, Spectrum(decoder_)});
       std::vector<std::string>& names = diagnosis_.groups.emplace_back();
-      for (const Failure* failure : group) {
-        inquiry.failing.add_test(failure->trace);
-        names.push_back(failure->name);
-      }
-      explainers.emplace_back(inquiry);
-      add_candidates(candidates, inquiry, inquiries.size() - 1);
+      for (const Failure* failure : group) names.push_back(failure->name);
+      causes.emplace_back(background, group, options_);
+      add_candidates(candidates, causes.back(), causes.size() - 1);
     }
     std::ranges::stable_sort(candidates, std::greater(), &Candidate::probability);
 
@@ -125,7 +150,12 @@ class Diagnoser {
                   .passing_tests = passing_.tests_with(Fact::line, line.line),
                   .group = group});
       if (diagnosis_.suspects.size() <= options_.explained || place == options_.also_explain) {
-        suspect.explanation = explainers[group].explain(line);
+        suspect.explanation = causes[group].explainer.explain(line);
+      }
+      if (const Fusion* fusion = causes[group].fusion.get();
+          fusion != nullptr && options_.keep_signals) {
+        suspect.signals.assign(fusion->signals(line.line).begin(),
+                               fusion->signals(line.line).end());
       }
       routine_probability_[vertex.routine] += probability;
     }
@@ -193,6 +223,7 @@ class Diagnoser {
   TraceDecoder decoder_;
   Spectrum passing_{decoder_};
   Spectrum all_failing_{decoder_};
+  ValueProfile passing_values_{decoder_};
   BatchLearner learner_;
   std::vector<Failure> failures_;
   std::vector<std::string> untraced_;

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "analysis/diagnosis/chain.h"
-#include "analysis/diagnosis/phrases.h"
 #include "analysis/ppdg/fault_comp.h"
+#include "analysis/ppdg/phrases.h"
 #include "analysis/support/text.h"
 
 namespace culprit {
@@ -14,14 +14,6 @@ namespace {
 
 constexpr std::size_t most_rows_of_a_kind = 3;
 constexpr std::size_t most_phrases = 3;
-
-/// "both failing tests", "3 of 57 passing tests".
-std::string share_of(std::uint32_t some, std::uint32_t all, std::string_view kind) {
-  if (some == 0) return fmt::format("no {} test", kind);
-  if (some < all) return fmt::format("{} of {} {} tests", some, all, kind);
-  if (all == 1) return fmt::format("the {} test", kind);
-  return all == 2 ? fmt::format("both {} tests", kind) : fmt::format("all {} {} tests", all, kind);
-}
 
 std::string times(std::uint64_t count) { return count == 1 ? "once" : counted(count, "time"); }
 
@@ -126,7 +118,7 @@ class Comparison {
     if (!context.empty()) what += ", " + when(context) + ",";
     return fmt::format(
         "{} in {}.", what,
-        share_of(inquiry_.failing.tests_with(kind, id), inquiry_.failing.tests(), "failing"));
+        share_phrase(inquiry_.failing.tests_with(kind, id), inquiry_.failing.tests(), "failing"));
   }
 
   /// The distinct states among `configurations`, commonest first, but for the suspicious one.
@@ -186,7 +178,7 @@ class Comparison {
     const std::uint32_t here = inquiry_.passing.tests_with(Fact::vertex, seen_.vertex);
     const std::string others = states_among(kind == Fact::state ? learned_ : same_context_);
     const std::string share = same == here && others.empty()
-                                  ? share_of(same, inquiry_.passing.tests(), "passing")
+                                  ? share_phrase(same, inquiry_.passing.tests(), "passing")
                               : same == here ? passing_here()
                                              : fmt::format("{} of {}", same, passing_here());
     return fmt::format("The same happened in {}{}.", share,
@@ -232,11 +224,18 @@ std::string values_sentence(const Occurrence& occurrence) {
   clauses.reserve(occurrence.values.size());
   for (const ShownValue& shown : occurrence.values)
     clauses.push_back(shown.name + " was " + shown.value);
-  return clauses.empty() ? ""
-                         : fmt::format("In {}, {}.", occurrence.failure->name, listed(clauses));
+  const Failure& failure = *occurrence.failure;
+  const char* when = failure.trace.visits[occurrence.visit].count > 1 ? "The first time in" : "In";
+  return clauses.empty() ? "" : fmt::format("{} {}, {}.", when, failure.name, listed(clauses));
 }
 
 }  // namespace
+
+const Course& Explainer::course_of(const Failure& failure) {
+  const auto known = std::ranges::find(inquiry_.courses, &failure, &Course::failure);
+  if (known != inquiry_.courses.end()) return *known;
+  return other_courses_.try_emplace(&failure, failure, inquiry_.decoder).first->second;
+}
 
 Explanation Explainer::explain(const RankedLine& line) {
   TraceDecoder& decoder = inquiry_.decoder;
@@ -247,31 +246,31 @@ Explanation Explainer::explain(const RankedLine& line) {
     if (!sentence.empty()) explanation.sentences.push_back(std::move(sentence));
   };
 
-  std::vector<std::string> stopped;
-  for (const Failure* other : inquiry_.failures) {
-    if (stopped_on(*other, line.line, decoder)) stopped.push_back(other->name);
+  std::vector<std::string> remarks;
+  if (fusion_ != nullptr) {
+    remarks = fusion_->remarks(line.line);
+    // Editors show the first sentence alone, so a reason that outweighs the comparison leads.
+    if (fusion_->has_leading_remark(line.line)) say(std::exchange(remarks.front(), ""));
   }
-  if (!stopped.empty()) say(fmt::format("{} got no further than this line.", listed(stopped, 2)));
   if (line.configuration) {
     const Comparison comparison(inquiry_, *line.configuration, occurrence);
     for (std::string& sentence : comparison.sentences()) say(std::move(sentence));
     explanation.behaviours = comparison.table();
   } else {
     say(fmt::format("This was begun and never finished in {}; {} ran the line.",
-                    share_of(inquiry_.failing.tests_with(Fact::vertex, line.vertex),
-                             inquiry_.failing.tests(), "failing"),
-                    share_of(inquiry_.passing.tests_with(Fact::line, line.line),
-                             inquiry_.passing.tests(), "passing")));
+                    share_phrase(inquiry_.failing.tests_with(Fact::vertex, line.vertex),
+                                 inquiry_.failing.tests(), "failing"),
+                    share_phrase(inquiry_.passing.tests_with(Fact::line, line.line),
+                                 inquiry_.passing.tests(), "passing")));
   }
   if (occurrence.values.size() > occurrence.compared.size() ||
       !decoder.vertices[line.vertex].node().predicate) {
     say(values_sentence(occurrence));
   }
   say(origins_sentence(occurrence, decoder.lines[line.line].file, decoder));
+  for (std::string& remark : remarks) say(std::move(remark));
 
-  const auto [known, added] = dependences_.try_emplace(&failure);
-  if (added) known->second = exercised_dependences(failure.trace, decoder);
-  explanation.chain = trace_chain(occurrence, line.vertex, known->second, decoder);
+  explanation.chain = trace_chain(occurrence, line.vertex, course_of(failure), decoder);
   explanation.execution = {failure.name,
                            decoder.catalog()[failure.trace.visits[occurrence.visit].observation]};
   return explanation;

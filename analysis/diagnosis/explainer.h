@@ -4,19 +4,22 @@
 #include <map>
 
 #include "analysis/diagnosis/ranking.h"
-#include "analysis/evidence/dependences.h"
 
 namespace culprit {
 
 class Explainer {
  public:
-  explicit Explainer(const Inquiry& inquiry) : inquiry_(inquiry) {}
+  /// The fusion, which may be null, adds what its evidence has to say.
+  Explainer(const Inquiry& inquiry, const Fusion* fusion) : inquiry_(inquiry), fusion_(fusion) {}
 
   Explanation explain(const RankedLine& line);
 
  private:
+  const Course& course_of(const Failure& failure);
+
   const Inquiry& inquiry_;
-  std::map<const Failure*, std::vector<Dependence>> dependences_;
+  const Fusion* fusion_;
+  std::map<const Failure*, Course> other_courses_;
 };
 
 }  // namespace culprit

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "analysis/diagnosis/phrases.h"
+#include "analysis/ppdg/phrases.h"
 
 namespace culprit {
 namespace {
@@ -122,12 +122,6 @@ class Collector {
 };
 
 }  // namespace
-
-bool stopped_on(const Failure& failure, LineId line, TraceDecoder& decoder) {
-  if (!failure.stopped_short || !failure.trace.last) return false;
-  const auto stop = decoder.meaning(*failure.trace.last).position();
-  return stop && decoder.vertices[*stop].line == line;
-}
 
 Occurrence find_occurrence(const Inquiry& inquiry, const RankedLine& line) {
   for (const Failure* failure : inquiry.failures) {

@@ -28,7 +28,4 @@ struct Occurrence {
 /// did.
 Occurrence find_occurrence(const Inquiry& inquiry, const RankedLine& line);
 
-/// Whether the failure crashed or hung on the line.
-bool stopped_on(const Failure& failure, LineId line, TraceDecoder& decoder);
-
 }  // namespace culprit

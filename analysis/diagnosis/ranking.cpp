@@ -16,16 +16,15 @@ using Lines = std::map<LineId, RankedLine>;
 /// tests, then the one whose state alone does, then a predicate's, then the least probable.
 auto interest(const Inquiry& inquiry, ConfigurationId id) {
   const Configuration& configuration = inquiry.decoder.configurations[id];
-  return std::tuple(ochiai(inquiry.counts(Fact::configuration, id)),
-                    ochiai(inquiry.counts(Fact::state, configuration.state)),
+  return std::tuple(inquiry.score(Fact::configuration, id),
+                    inquiry.score(Fact::state, configuration.state),
                     inquiry.decoder.vertices[configuration.vertex].node().predicate.has_value(),
                     -inquiry.ppdg.probability(id));
 }
 
 Lines find_lines(const Inquiry& inquiry) {
   Lines lines;
-  for (VertexId id = 0; id < inquiry.decoder.vertices.size(); ++id) {
-    if (inquiry.failing.tests_with(Fact::vertex, id) == 0) continue;
+  for (const VertexId id : inquiry.vertices) {
     const Vertex& vertex = inquiry.decoder.vertices[id];
     RankedLine& line =
         lines.try_emplace(vertex.line, RankedLine{vertex.line, id, {}}).first->second;
@@ -54,38 +53,6 @@ void score_by_rank_cp(const Inquiry& inquiry, Lines& lines) {
   }
 }
 
-void score_by_fusion(const Inquiry& inquiry, Lines& lines) {
-  constexpr double line_weight = 0.35;
-  constexpr double state_weight = 0.25;
-  constexpr double configuration_weight = 0.4;
-  constexpr double first_surprise_weight = 0.15;
-  constexpr double stop_weight = 0.3;
-  TraceDecoder& decoder = inquiry.decoder;
-  for (auto& [id, line] : lines) {
-    const double by_line = ochiai(inquiry.counts(Fact::line, id));
-    const auto [by_configuration, by_state, is_predicate, rarity] =
-        line.configuration ? interest(inquiry, *line.configuration)
-                           : std::tuple(by_line, by_line, false, 0.0);
-    line.score = (line_weight * by_line) + (state_weight * by_state) +
-                 (configuration_weight * by_configuration);
-  }
-  const double share = 1 / static_cast<double>(inquiry.failures.size());
-  for (const Failure* failure : inquiry.failures) {
-    std::vector<LineId> surprises;
-    for (const RankedNode& node : rank_cp(failure->trace, inquiry.ppdg)) {
-      const LineId line = decoder.vertices[node.vertex].line;
-      if (surprises.size() == 20) break;
-      if (std::ranges::find(surprises, line) != surprises.end()) continue;
-      surprises.push_back(line);
-      lines.at(line).score += share * first_surprise_weight / static_cast<double>(surprises.size());
-    }
-    if (!failure->stopped_short || !failure->trace.last) continue;
-    const auto stop = decoder.meaning(*failure->trace.last).position();
-    const auto line = stop ? lines.find(decoder.vertices[*stop].line) : lines.end();
-    if (line != lines.end()) line->second.score += share * stop_weight;
-  }
-}
-
 double by_formula(Method method, const Counts& counts) {
   if (method == Method::tarantula) return tarantula(counts);
   if (method == Method::dstar) return dstar(counts);
@@ -103,10 +70,10 @@ void weigh_by_rank(std::vector<RankedLine>& ranked) {
 
 }  // namespace
 
-std::vector<RankedLine> rank_lines(const Inquiry& inquiry, Method method) {
+std::vector<RankedLine> rank_lines(const Inquiry& inquiry, Method method, const Fusion* fusion) {
   Lines lines = find_lines(inquiry);
   if (method == Method::fused) {
-    score_by_fusion(inquiry, lines);
+    for (auto& [id, line] : lines) line.score = fusion->score(id);
   } else if (method == Method::rankcp) {
     score_by_rank_cp(inquiry, lines);
   } else {
@@ -121,19 +88,11 @@ std::vector<RankedLine> rank_lines(const Inquiry& inquiry, Method method) {
     return std::pair(line.score, content_hash(place.file, place.line));
   });
   if (method == Method::fused) {
-    constexpr double sharpness = 8;
-    for (RankedLine& line : ranked) line.weight = std::exp(sharpness * line.score);
+    for (RankedLine& line : ranked) line.weight = std::exp(line.score - ranked.front().score);
   } else {
     weigh_by_rank(ranked);
   }
   return ranked;
 }
-
-}  // namespace culprit
-
-namespace culprit {
-
-std::vector<std::string_view> evidence_kinds() { return {}; }
-std::vector<std::string_view> signal_names() { return {}; }
 
 }  // namespace culprit

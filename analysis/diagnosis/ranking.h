@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "analysis/diagnosis/diagnosis.h"
-#include "analysis/diagnosis/inquiry.h"
+#include "analysis/diagnosis/fusion.h"
 
 namespace culprit {
 
@@ -19,6 +19,7 @@ struct RankedLine {
 };
 
 /// Best first. Ties go by a hash of the place, so that the order of a file favours no line.
-std::vector<RankedLine> rank_lines(const Inquiry& inquiry, Method method);
+/// Only Method::fused needs a fusion.
+std::vector<RankedLine> rank_lines(const Inquiry& inquiry, Method method, const Fusion* fusion);
 
 }  // namespace culprit

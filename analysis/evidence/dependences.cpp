@@ -1,46 +1,145 @@
 #include "analysis/evidence/dependences.h"
 
 #include <algorithm>
+#include <map>
 
+#include "analysis/support/dense_table.h"
 #include "analysis/support/interner.h"
 
 namespace culprit {
+namespace {
 
-std::vector<Dependence> exercised_dependences(const Trace& trace, TraceDecoder& decoder) {
-  std::vector<Dependence> found;
-  Interner<std::pair<VertexId, VertexId>> seen;
-  for (std::size_t visit = 0; visit < trace.visits.size(); ++visit) {
-    const auto add = [&](VertexId from, VertexId to, const std::string* variable) {
-      if (from != to && seen.add({from, to}).second) found.push_back({from, to, variable, visit});
-    };
-    const Meaning& meaning = decoder.meaning(trace.visits[visit].observation);
-    if (meaning.flow) {
-      const Flow& flow = decoder.flows[*meaning.flow];
-      add(flow.writer, flow.reader, &flow.name);
-    }
-    for (const ConfigurationId id : meaning.configurations) {
-      const Configuration& configuration = decoder.configurations[id];
-      const Vertex& vertex = decoder.vertices[configuration.vertex];
-      const Node& node = vertex.node();
-      for (std::size_t i = 0; i < node.uses.size(); ++i) {
-        const Variable& variable = vertex.function->variables[node.uses[i].variable];
-        const Definition definition = configuration.values[i + 1];
-        if (definition == 0 || definition > variable.definitions.size()) continue;
-        add(meaning.first_vertex + variable.definitions[definition - 1], configuration.vertex,
-            &variable.name);
+using Kind = Dependence::Kind;
+
+/// A function that is called from more places than this says little about any of them.
+constexpr std::size_t most_callers = 8;
+
+class Finder {
+ public:
+  Finder(const Trace& trace, TraceDecoder& decoder) : decoder_(decoder) {
+    for (visit_ = 0; visit_ < trace.visits.size(); ++visit_) {
+      const Meaning& meaning = decoder.meaning(trace.visits[visit_].observation);
+      if (meaning.probe == nullptr || meaning.function->nodes.empty()) continue;
+      if (meaning.flow) {
+        const Flow& flow = decoder.flows[*meaning.flow];
+        add(flow.writer, flow.reader, Kind::data, &flow.name);
       }
-      const std::vector<State> states = decoder.parent_states(configuration);
-      for (std::size_t i = 0; i < states.size(); ++i) {
-        const NodeId parent = node.parents[i];
-        const bool controls =
-            node.predicate || std::ranges::binary_search(node.control_parents, parent);
-        if (controls && states[i].front() != 0) {
-          add(meaning.first_vertex + parent, configuration.vertex, nullptr);
+      note_calls(meaning);
+      for (const ConfigurationId id : meaning.configurations)
+        add_own(decoder.configurations[id], meaning);
+    }
+    add_calls();
+    std::erase_if(found_, [&](const Dependence& found) {
+      return found.kind == Kind::omitted && ran_.get(found.from) == 0;
+    });
+    std::ranges::stable_sort(found_, {}, &Dependence::visit);
+  }
+
+  std::vector<Dependence> take() { return std::move(found_); }
+
+ private:
+  struct Sighting {
+    VertexId vertex = 0;
+    std::size_t visit = 0;
+  };
+  struct Callable {
+    std::vector<Sighting> calls;
+    std::vector<Sighting> entries;
+    std::vector<Sighting> results;
+    bool entered = false;
+  };
+
+  void add(VertexId from, VertexId to, Kind kind, const std::string* variable = nullptr) {
+    if (from != to && seen_.add({from, to}).second)
+      found_.push_back({from, to, kind, variable, visit_});
+  }
+
+  void note_node(const Meaning& meaning, NodeId id) {
+    const Function& function = *meaning.function;
+    const Node& node = function.nodes[id];
+    const Sighting sighting{meaning.first_vertex + id, visit_};
+    if (std::ranges::count(node.callees, Callee{0}) > 0) latest_indirect_call_ = sighting;
+    if (!seen_nodes_.add({&function, id}).second) return;
+    ran_[sighting.vertex] = 1;
+    for (const Callee callee : node.callees) callables_[callee].calls.push_back(sighting);
+    const bool uses_argument = std::ranges::any_of(node.uses, [&](const Use& use) {
+      return function.variables[use.variable].kind == Variable::Kind::parameter &&
+             std::ranges::count(use.reaching, 0U) > 0;
+    });
+    Callable& own = callables_[function.symbol];
+    if (uses_argument || node.parents.empty()) own.entries.push_back(sighting);
+    if (function.syntax[node.syntax].kind == "ReturnStmt") own.results.push_back(sighting);
+  }
+
+  void note_calls(const Meaning& meaning) {
+    Callable& own = callables_[meaning.function->symbol];
+    if (!std::exchange(own.entered, true) && own.calls.empty() && latest_indirect_call_) {
+      own.calls.push_back(*latest_indirect_call_);
+    }
+    for (const NodeId node : meaning.probe->nodes) note_node(meaning, node);
+    if (meaning.probe->current) note_node(meaning, *meaning.probe->current);
+  }
+
+  void add_own(const Configuration& configuration, const Meaning& meaning) {
+    const Function& function = *decoder_.vertices[configuration.vertex].function;
+    const Node& node = decoder_.vertices[configuration.vertex].node();
+    const std::vector<State> states = decoder_.parent_states(configuration);
+    const auto has_run = [&](NodeId parent) {
+      const auto at = std::ranges::lower_bound(node.parents, parent);
+      return at == node.parents.end() || *at != parent ||
+             states[at - node.parents.begin()].front() != 0;
+    };
+    for (std::size_t i = 0; i < node.uses.size(); ++i) {
+      const Variable& variable = function.variables[node.uses[i].variable];
+      const Definition taken = configuration.values[i + 1];
+      if (taken != 0 && taken <= variable.definitions.size()) {
+        add(meaning.first_vertex + variable.definitions[taken - 1], configuration.vertex,
+            Kind::data, &variable.name);
+      }
+      for (const Definition other : node.uses[i].reaching) {
+        if (other == 0 || has_run(variable.definitions[other - 1])) continue;
+        for (const NodeId condition :
+             function.nodes[variable.definitions[other - 1]].control_parents) {
+          add(meaning.first_vertex + condition, configuration.vertex, Kind::omitted,
+              &variable.name);
+        }
+      }
+    }
+    for (const NodeId parent : node.predicate ? node.parents : node.control_parents) {
+      if (has_run(parent)) add(meaning.first_vertex + parent, configuration.vertex, Kind::control);
+    }
+  }
+
+  void add_calls() {
+    for (const auto& [symbol, callable] : callables_) {
+      if (callable.calls.size() > most_callers) continue;
+      for (const Sighting& call : callable.calls) {
+        for (const Sighting& entry : callable.entries) {
+          visit_ = std::max(call.visit, entry.visit);
+          add(call.vertex, entry.vertex, Kind::call);
+        }
+        for (const Sighting& result : callable.results) {
+          visit_ = std::max(call.visit, result.visit);
+          add(result.vertex, call.vertex, Kind::result);
         }
       }
     }
   }
-  return found;
+
+  TraceDecoder& decoder_;
+  std::size_t visit_ = 0;
+  std::vector<Dependence> found_;
+  Interner<std::pair<VertexId, VertexId>> seen_;
+  Interner<std::pair<const Function*, NodeId>> seen_nodes_;
+  DenseTable<std::uint8_t> ran_;
+  std::map<Callee, Callable> callables_;
+  std::optional<Sighting> latest_indirect_call_;
+};
+
+}  // namespace
+
+std::vector<Dependence> exercised_dependences(const Trace& trace, TraceDecoder& decoder) {
+  return Finder(trace, decoder).take();
 }
 
 }  // namespace culprit

@@ -10,11 +10,14 @@
 namespace culprit {
 
 struct Failure {
+  enum class End { returned, crashed, hung };
+
   std::string name;
   Trace trace;
-  /// It crashed or hung, so the trace's last probe is where that happened.
-  bool stopped_short = false;
+  End end = End::returned;
   std::optional<SourceLine> check;
+  std::string message;
+  std::optional<Trace> last_green;
 };
 
 }  // namespace culprit

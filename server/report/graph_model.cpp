@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "analysis/diagnosis/phrases.h"
+#include "analysis/ppdg/phrases.h"
 #include "analysis/ppdg/ppdg.h"
 #include "analysis/support/text.h"
 

@@ -77,18 +77,22 @@ std::string label_of(const DrawnNode& node, bool highlighted) {
   return label + "</table>";
 }
 
-/// Grows from the line's nodes along edges in both directions, nearest first.
+/// Keeps the line's nodes, their nearest ancestors and their nearest descendants.
 void keep_around(DrawnGraph& graph, const SourceLine& line) {
   std::set<NodeId> kept;
   for (const DrawnNode& node : graph.nodes) {
     if (is_on(node, line)) kept.insert(node.id);
   }
+  std::set<NodeId> above = kept;
+  std::set<NodeId> below = kept;
   for (int distance = 0; distance < 2; ++distance) {
-    const std::set<NodeId> inner = kept;
+    const std::set<NodeId> children = std::exchange(above, {});
+    const std::set<NodeId> parents = std::exchange(below, {});
     for (const DrawnNode& node : graph.nodes) {
       for (const DrawnEdge& edge : node.parents) {
-        const bool touches = inner.contains(node.id) || inner.contains(edge.from);
-        if (touches && kept.size() < most_nodes_around) kept.insert({node.id, edge.from});
+        if (kept.size() >= most_nodes_around) break;
+        if (children.contains(node.id) && kept.insert(edge.from).second) above.insert(edge.from);
+        if (parents.contains(edge.from) && kept.insert(node.id).second) below.insert(node.id);
       }
     }
   }

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "analysis/diagnosis/phrases.h"
+#include "analysis/ppdg/phrases.h"
 #include "analysis/support/text.h"
 #include "analysis/trace/binary.h"
 

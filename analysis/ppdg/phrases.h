@@ -24,6 +24,11 @@ std::vector<std::string> context_phrases(const TraceDecoder& decoder,
                                          const Configuration& configuration,
                                          const Configuration* only_unlike = nullptr);
 
+/// "both failing tests", "3 of 57 passing tests".
+std::string share_phrase(std::uint32_t some, std::uint32_t all, std::string_view kind);
+
+double value_number(const Capture& capture, std::uint64_t bits);
+
 /// Addresses change from run to run, so a pointer is only null or not.
 std::string value_phrase(const Capture& capture, std::uint64_t bits);
 

@@ -1,4 +1,4 @@
-#include "analysis/diagnosis/phrases.h"
+#include "analysis/ppdg/phrases.h"
 
 #include <fmt/format.h>
 
@@ -58,6 +58,15 @@ std::string parent_phrase(const Function& function, const Node& child, const Nod
   return parent.kept ? place + " had run" : "";
 }
 
+bool is_signed(const Capture& capture) {
+  return capture.type == Scalar::signed_integer || capture.type == Scalar::character;
+}
+
+std::int64_t as_signed(const Capture& capture, std::uint64_t bits) {
+  const unsigned unused = 64 - capture.bits;
+  return static_cast<std::int64_t>(bits << unused) >> unused;
+}
+
 }  // namespace
 
 std::string place_phrase(const Location& place, const std::string& from) {
@@ -108,30 +117,33 @@ std::vector<std::string> context_phrases(const TraceDecoder& decoder,
   return phrases;
 }
 
-std::string value_phrase(const Capture& capture, std::uint64_t bits) {
-  const unsigned unused = 64 - capture.bits;
-  const std::uint64_t as_unsigned = bits << unused >> unused;
-  const std::int64_t as_signed = static_cast<std::int64_t>(bits << unused) >> unused;
-  switch (capture.type) {
-    case Scalar::boolean:
-      return as_unsigned != 0 ? "true" : "false";
-    case Scalar::pointer:
-      return bits != 0 ? "not null" : "null";
-    case Scalar::floating:
-      return capture.bits == 32
-                 ? fmt::to_string(std::bit_cast<float>(static_cast<std::uint32_t>(bits)))
-                 : fmt::to_string(std::bit_cast<double>(bits));
-    case Scalar::unsigned_integer:
-      return fmt::to_string(as_unsigned);
-    case Scalar::character:
-      if (as_signed == '\n' || as_signed == '\t' || (as_signed >= ' ' && as_signed <= '~')) {
-        return fmt::format("{:?}", static_cast<char>(as_signed));
-      }
-      break;
-    case Scalar::signed_integer:
-      break;
+std::string share_phrase(std::uint32_t some, std::uint32_t all, std::string_view kind) {
+  if (some == 0) return fmt::format("no {} test", kind);
+  if (some < all) return fmt::format("{} of {} {} tests", some, all, kind);
+  if (all == 1) return fmt::format("the {} test", kind);
+  return all == 2 ? fmt::format("both {} tests", kind) : fmt::format("all {} {} tests", all, kind);
+}
+
+double value_number(const Capture& capture, std::uint64_t bits) {
+  if (capture.type == Scalar::floating) {
+    return capture.bits == 32 ? std::bit_cast<float>(static_cast<std::uint32_t>(bits))
+                              : std::bit_cast<double>(bits);
   }
-  return fmt::to_string(as_signed);
+  return is_signed(capture) ? static_cast<double>(as_signed(capture, bits))
+                            : static_cast<double>(bits);
+}
+
+std::string value_phrase(const Capture& capture, std::uint64_t bits) {
+  const double number = value_number(capture, bits);
+  if (capture.type == Scalar::boolean) return bits != 0 ? "true" : "false";
+  if (capture.type == Scalar::pointer) return bits != 0 ? "not null" : "null";
+  if (capture.type == Scalar::floating) {
+    return capture.bits == 32 ? fmt::to_string(static_cast<float>(number)) : fmt::to_string(number);
+  }
+  const bool is_printable = number == '\n' || number == '\t' || (number >= ' ' && number <= '~');
+  if (capture.type == Scalar::character && is_printable)
+    return fmt::format("{:?}", static_cast<char>(bits));
+  return is_signed(capture) ? fmt::to_string(as_signed(capture, bits)) : fmt::to_string(bits);
 }
 
 }  // namespace culprit

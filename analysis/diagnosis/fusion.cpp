@@ -1,0 +1,125 @@
+#include "analysis/diagnosis/fusion.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "analysis/diagnosis/diagnosis.h"
+#include "analysis/evidence/kinds.h"
+
+namespace culprit {
+namespace {
+
+struct Kind {
+  std::string_view name;
+  void (*add)(const Inquiry&, SignalTable&);
+};
+
+constexpr std::array kinds = {
+    Kind{"spectra", add_spectra}, Kind{"crossings", add_crossings}, Kind{"values", add_values},
+    Kind{"blame", add_blame},     Kind{"slice", add_slice},         Kind{"stack", add_stack},
+    Kind{"names", add_names},     Kind{"syntax", add_syntax},       Kind{"history", add_history}};
+
+struct Weight {
+  Signal signal;
+  std::string_view name;
+  double weight;
+};
+
+#define WEIGHT(name, weight) \
+  Weight { Signal::name, #name, weight }
+
+/// docs/accuracy.md says how these were fitted.
+constexpr std::array weights = {
+    WEIGHT(line_spectrum, 2),  WEIGHT(failing_share, 2),      WEIGHT(function_spectrum, 0),
+    WEIGHT(state_gain, 1),     WEIGHT(configuration_gain, 1), WEIGHT(rank_cp, 1),
+    WEIGHT(early_surprise, 1), WEIGHT(flow_read_gain, 0.3),   WEIGHT(flow_write_gain, 0.3),
+    WEIGHT(caller_gain, 0.2),  WEIGHT(callee_gain, 0.2),      WEIGHT(value_gain, 0.5),
+    WEIGHT(out_of_range, 0.2), WEIGHT(used_by_surprise, 0.5), WEIGHT(follows_surprise, -0.5),
+    WEIGHT(blame, 0.2),        WEIGHT(beside_surprise, 0.2),  WEIGHT(in_slice, 0.5),
+    WEIGHT(near_failure, 0),   WEIGHT(after_failure, -2),     WEIGHT(branch_not_taken, 0.2),
+    WEIGHT(stopped_here, 1),   WEIGHT(on_stack, 1),           WEIGHT(function_on_stack, 1),
+    WEIGHT(in_message, 1),     WEIGHT(named_by_test, 0.2),    WEIGHT(is_condition, 0.5),
+    WEIGHT(is_jump, -0.5),     WEIGHT(is_return, 0),          WEIGHT(is_call, 0),
+    WEIGHT(has_literal, 0.2),  WEIGHT(has_constant, 0.1),     WEIGHT(has_arithmetic, 0.2),
+    WEIGHT(complexity, 0.5),   WEIGHT(executions, 0),         WEIGHT(changed, 6),
+    WEIGHT(departs, 1),        WEIGHT(leads_to_departure, 6),
+};
+
+#undef WEIGHT
+
+static_assert([] {
+  for (std::size_t i = 0; i < signal_count; ++i) {
+    if (weights.at(i).signal != static_cast<Signal>(i)) return false;
+  }
+  return weights.size() == signal_count;
+}());
+
+}  // namespace
+
+std::vector<std::string_view> evidence_kinds() {
+  std::vector<std::string_view> names(kinds.size());
+  std::ranges::transform(kinds, names.begin(), &Kind::name);
+  names.push_back(grouping_kind);
+  return names;
+}
+
+std::vector<std::string_view> signal_names() {
+  std::vector<std::string_view> names(weights.size());
+  std::ranges::transform(weights, names.begin(), &Weight::name);
+  return names;
+}
+
+Fusion::Fusion(const Inquiry& inquiry, const std::vector<std::string>& without)
+    : table_(inquiry.decoder.lines.size()) {
+  for (const std::string& name : without) {
+    if (std::ranges::count(evidence_kinds(), name) == 0) {
+      throw Error("there is no kind of evidence named " + name,
+                  fmt::format("Use one of {}.", fmt::join(evidence_kinds(), ", ")));
+    }
+  }
+  for (const Kind& kind : kinds) {
+    if (std::ranges::find(without, kind.name) == without.end()) kind.add(inquiry, table_);
+  }
+}
+
+double Fusion::score(LineId line) const {
+  double sum = 0;
+  for (std::size_t i = 0; i < signal_count; ++i) sum += weights[i].weight * table_.row(line)[i];
+  return sum;
+}
+
+std::vector<std::pair<Signal, SignalTable::Remark>> Fusion::weightiest(LineId line) const {
+  constexpr std::size_t most = 3;
+  constexpr double least_effect = 0.15;
+  auto remarks = table_.remarks(line);
+  const auto effect = [&](const auto& remark) {
+    const auto index = static_cast<std::size_t>(remark.first);
+    // Where a test stopped, and what a line's constants are, is worth knowing at any weight.
+    const bool is_fact =
+        remark.first == Signal::stopped_here || remark.first == Signal::has_constant;
+    const double weight =
+        remark.first == Signal::after_failure ? -weights[index].weight : weights[index].weight;
+    return std::max(weight * table_.row(line)[index], is_fact ? least_effect : 0);
+  };
+  std::ranges::stable_sort(remarks, std::greater(), effect);
+  std::erase_if(remarks, [&](const auto& remark) { return effect(remark) < least_effect; });
+  remarks.resize(std::min(remarks.size(), most));
+  return remarks;
+}
+
+std::vector<std::string> Fusion::remarks(LineId line) const {
+  std::vector<std::string> said;
+  for (const auto& [signal, remark] : weightiest(line)) said.push_back(remark());
+  return said;
+}
+
+bool Fusion::has_leading_remark(LineId line) const {
+  constexpr std::array direct = {Signal::stopped_here, Signal::on_stack,
+                                 Signal::in_message,   Signal::changed,
+                                 Signal::departs,      Signal::leads_to_departure};
+  const auto remarks = weightiest(line);
+  return !remarks.empty() && std::ranges::count(direct, remarks.front().first) > 0;
+}
+
+}  // namespace culprit

@@ -1,0 +1,28 @@
+// The kinds of evidence. Each has a file of its own, and fills in its own signals.
+#pragma once
+
+#include "analysis/evidence/inquiry.h"
+#include "analysis/evidence/signals.h"
+
+namespace culprit {
+
+/// Spectra over lines, functions, states and configurations, and RankCP.
+void add_spectra(const Inquiry& inquiry, SignalTable& table);
+/// Dependences across functions: through memory, arguments and results.
+void add_crossings(const Inquiry& inquiry, SignalTable& table);
+/// Signs, zeros, null pointers, NaN, wrap-around, and values outside the passing range.
+void add_values(const Inquiry& inquiry, SignalTable& table);
+/// Moves blame back along dependences from what is surprising.
+void add_blame(const Inquiry& inquiry, SignalTable& table);
+/// The slice back from the failed check, the first wrong byte of output or the crash.
+void add_slice(const Inquiry& inquiry, SignalTable& table);
+/// The stack of a crash or an exception, and the lines that a sanitizer or an assertion names.
+void add_stack(const Inquiry& inquiry, SignalTable& table);
+/// Words that a failing test's name shares with the code.
+void add_names(const Inquiry& inquiry, SignalTable& table);
+/// What sort of statement a line holds, and how often it ran.
+void add_syntax(const Inquiry& inquiry, SignalTable& table);
+/// What changed since a test last passed, and where its trace first departs from that run.
+void add_history(const Inquiry& inquiry, SignalTable& table);
+
+}  // namespace culprit

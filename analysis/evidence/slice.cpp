@@ -1,0 +1,79 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <deque>
+#include <map>
+
+#include "analysis/evidence/kinds.h"
+
+namespace culprit {
+namespace {
+
+/// The fewest steps from line to line by which the failure depends on each line.
+std::map<LineId, unsigned> slice_of(const Inquiry& inquiry, const Course& course) {
+  std::multimap<VertexId, VertexId> causes;
+  for (const Dependence& dependence : course.dependences) {
+    if (dependence.visit < course.visits_before_failure)
+      causes.emplace(dependence.to, dependence.from);
+  }
+  std::deque<std::pair<VertexId, unsigned>> pending;
+  for (const VertexId frame : course.stack) pending.emplace_back(frame, 0);
+  if (course.last_before_failure) pending.emplace_back(*course.last_before_failure, 0);
+  std::map<LineId, unsigned> distances;
+  DenseTable<std::uint8_t> seen;
+  while (!pending.empty()) {
+    const auto [vertex, distance] = pending.front();
+    pending.pop_front();
+    if (std::exchange(seen[vertex], 1) != 0) continue;
+    distances.try_emplace(inquiry.line_of(vertex), distance);
+    for (auto [cause, end] = causes.equal_range(vertex); cause != end; ++cause) {
+      if (inquiry.line_of(cause->second) == inquiry.line_of(vertex)) {
+        pending.emplace_front(cause->second, distance);
+      } else {
+        pending.emplace_back(cause->second, distance + 1);
+      }
+    }
+  }
+  return distances;
+}
+
+void add_course(const Inquiry& inquiry, const Course& course, SignalTable& table) {
+  const double share = 1 / static_cast<double>(inquiry.courses.size());
+  const auto slice = slice_of(inquiry, course);
+  for (const auto& [line, distance] : slice) {
+    table.add(line, Signal::in_slice, share);
+    table.add(line, Signal::near_failure, share / (1 + distance));
+  }
+
+  DenseTable<std::uint8_t> seen;
+  for (const VertexId vertex : course.vertices) {
+    const LineId line = inquiry.line_of(vertex);
+    if (std::exchange(seen[line], 1) != 0 ||
+        course.first_visit.get(vertex) <= course.visits_before_failure)
+      continue;
+    table.add(line, Signal::after_failure, share);
+    table.say(line, Signal::after_failure, [&course] {
+      return course.failure->name + " had already gone wrong when this first ran.";
+    });
+  }
+
+  for (const Dependence& dependence : course.dependences) {
+    if (dependence.kind != Dependence::Kind::omitted ||
+        !slice.contains(inquiry.line_of(dependence.to)))
+      continue;
+    table.raise(
+        inquiry.line_of(dependence.from), Signal::branch_not_taken, 1, [&inquiry, &dependence] {
+          return fmt::format("The branch not taken would have set {}, which {} uses.",
+                             dependence.variable->empty() ? "a value" : *dependence.variable,
+                             inquiry.place(dependence.to, dependence.from));
+        });
+  }
+}
+
+}  // namespace
+
+void add_slice(const Inquiry& inquiry, SignalTable& table) {
+  for (const Course& course : inquiry.courses) add_course(inquiry, course, table);
+}
+
+}  // namespace culprit
