@@ -45,7 +45,7 @@ class Session {
   Words gdb_breakpoints() const {
     Words commands{"set breakpoint pending on"};
     if (replay_.probe_is_late) {
-      commands.push_back(fmt::format("tbreak -source {} -line {} if {}",
+      commands.push_back(fmt::format("tbreak -source {} -line {} -force-condition if {}",
                                      in_quotes(suspect_.location.file), suspect_.line(), is_due()));
       return commands;
     }

@@ -31,11 +31,14 @@ TEST(Graph, CompoundConditionsBecomeSimplePredicatesInIfsAndLoopsAlike) {
           a < b;         // test
     }
     int main(void) {})"}});
-  EXPECT_THAT(traced.dependences("in_if"), ElementsAre("Dfirst |", "first | Dfirst", "Dsecond | first",
-                                                       "second | Dsecond", "body | second"));
-  EXPECT_THAT(traced.dependences("in_loop"), ElementsAre("Dfirst | second", "first | Dfirst", "Dsecond | first",
-                                                         "second | Dsecond", "body | second"));
-  EXPECT_THAT(traced.dependences("as_value"), ElementsAre("Dtest |", "test | Dtest", "result | test"));
+  EXPECT_THAT(traced.dependences("in_if"),
+              ElementsAre("Dfirst |", "first | Dfirst", "Dsecond | first", "second | Dsecond",
+                          "body | second"));
+  EXPECT_THAT(traced.dependences("in_loop"),
+              ElementsAre("Dfirst | second", "first | Dfirst", "Dsecond | first",
+                          "second | Dsecond", "body | second"));
+  EXPECT_THAT(traced.dependences("as_value"),
+              ElementsAre("Dtest |", "test | Dtest", "result | test"));
 }
 
 TEST(Graph, APredicateWithoutOperandsThatControlsItselfGetsALoopNode) {
@@ -45,6 +48,15 @@ TEST(Graph, APredicateWithoutOperandsThatControlsItselfGetsALoopNode) {
       while (more()) {}  // loop
     })"}});
   EXPECT_THAT(traced.dependences("main"), ElementsAre("loop | Lloop", "Lloop |"));
+}
+
+TEST(Graph, TheSizeOfAVariableLengthArrayIsAStatement) {
+  const Traced traced({{"a.c", R"(
+    int main(void) {
+      int n = 2;        // size
+      int cells[3][n];  // array
+    })"}});
+  EXPECT_THAT(traced.dependences("main"), ElementsAre("size |", "array | size"));
 }
 
 TEST(Graph, ExceptionsAndDestructorsAddNoControlDependence) {
@@ -67,7 +79,8 @@ TEST(Graph, ExceptionsAndDestructorsAddNoControlDependence) {
       return 0;                 // late
     }
     int main() {})"}});
-  EXPECT_THAT(traced.dependences("work"), IsSupersetOf({"attempt |", "handler | start", "Dtest |", "early | test", "late | test"}));
+  EXPECT_THAT(traced.dependences("work"), IsSupersetOf({"attempt |", "handler | start", "Dtest |",
+                                                        "early | test", "late | test"}));
 }
 
 TEST(Graph, MembersAndGlobalsHaveDefinitionsWithinTheirFunction) {
@@ -86,8 +99,11 @@ TEST(Graph, MembersAndGlobalsHaveDefinitionsWithinTheirFunction) {
       counter.bump(true);
     })"}});
   EXPECT_THAT(traced.dependences("Counter::bump"), Contains("Dread | write"));
-  const std::string written = fmt::format("Dread: count from line {}", traced.scratch.line_of("a.cpp", "// write"));
-  EXPECT_THAT(traced.states(traced.run().trace), IsSupersetOf({Pair(std::string("Dread: count from elsewhere"), 1), Pair(written, 1)}));
+  const std::string written =
+      fmt::format("Dread: count from line {}", traced.scratch.line_of("a.cpp", "// write"));
+  EXPECT_THAT(
+      traced.states(traced.run().trace),
+      IsSupersetOf({Pair(std::string("Dread: count from elsewhere"), 1), Pair(written, 1)}));
 }
 
 TEST(Graph, StatesFollowTheTypesInTheSource) {
@@ -114,16 +130,20 @@ TEST(Graph, StatesFollowTheTypesInTheSource) {
       look(4000000000U, -1, nullptr, NAN, "a", green);
       look(1, 1, "", 1.5, "b", blue);
     })"}});
-  EXPECT_THAT(traced.states(traced.run().trace),
-              IsSupersetOf({Key("unsigneda: big > 1"), Key("unsigneda: big == 1"), Key("signeda: small < 1"),
-                            Key("zeroa: small < 0"), Key("zeroa: small > 0"), Key("pointera: p == null"),
-                            Key("pointera: p != null"), Key("reala: x or 1.5 was NaN"), Key("reala: x == 1.5"),
-                            Key("stringa: s != \"b\" was true"), Key("macroa: small < 3"), Key("macrob: big > 0"),
-                            Key("switch: colour chose case red, green"), Key("switch: colour chose default")}));
+  EXPECT_THAT(
+      traced.states(traced.run().trace),
+      IsSupersetOf(
+          {Key("unsigneda: big > 1"), Key("unsigneda: big == 1"), Key("signeda: small < 1"),
+           Key("zeroa: small < 0"), Key("zeroa: small > 0"), Key("pointera: p == null"),
+           Key("pointera: p != null"), Key("reala: x or 1.5 was NaN"), Key("reala: x == 1.5"),
+           Key("stringa: s != \"b\" was true"), Key("macroa: small < 3"), Key("macrob: big > 0"),
+           Key("switch: colour chose case red, green"), Key("switch: colour chose default")}));
 }
 
 TEST(Graph, NodesCarryRangesNamesAndTheirPlaceInTheSyntaxTree) {
-  const Traced traced({{"a.c", "int twice(int width) {\n  if (width  >  2) return 1;\n  return 0;\n}\nint main(void) {}"}});
+  const Traced traced({{"a.c",
+                        "int twice(int width) {\n  if (width  >  2) return 1;\n  return 0;\n}\nint "
+                        "main(void) {}"}});
   const Function& function = traced.function("twice");
   const Node& operands = function.nodes[0];
   EXPECT_EQ(operands.range, (Range{{2, 7}, {2, 18}}));
@@ -134,8 +154,7 @@ TEST(Graph, NodesCarryRangesNamesAndTheirPlaceInTheSyntaxTree) {
 }
 
 TEST(Graph, LineDirectivesLeadOnlyIntoFilesOfTheProject) {
-  const Traced traced({{"grammar.y", "one\ntwo\nthree\n"},
-                       {"a.c", R"(
+  const Traced traced({{"grammar.y", "one\ntwo\nthree\n"}, {"a.c", R"(
     int value;
     void honest(void) {
     #line 900 "nowhere.c"
@@ -169,7 +188,8 @@ TEST(Graph, AnIdDependsOnCodeButNotOnPositionOrFolder) {
     return Traced({{"a.c", source + "int main(void) {}"}}).function("f").id;
   };
   const FunctionId original = id("const char* f(int x) { return x ? __FILE__ : \"no\"; }");
-  EXPECT_EQ(id("\n// A comment.\nconst char* f(int x) {\n  return x ? __FILE__ : \"no\";\n}"), original);
+  EXPECT_EQ(id("\n// A comment.\nconst char* f(int x) {\n  return x ? __FILE__ : \"no\";\n}"),
+            original);
   EXPECT_NE(id("const char* f(int x) { return x ? __FILE__ : \"No\"; }"), original);
 }
 
@@ -177,7 +197,8 @@ TEST(Graph, AHugeFunctionHasAGraphOfLinearSize) {
   constexpr std::size_t lines = 50000;
   std::string source = "int table[64];\nint main(int x) {\n  int y = 0;\n";
   for (std::size_t i = 0; i < lines / 2; ++i) {
-    source += fmt::format("if (x == {0})\n  table[{1}] = y += table[x & 63] + {0};\n", i + 2, i % 64);
+    source +=
+        fmt::format("if (x == {0})\n  table[{1}] = y += table[x & 63] + {0};\n", i + 2, i % 64);
   }
   Traced traced({{"a.c", source + "return y; }"}});
   const Function& main = traced.function("main");

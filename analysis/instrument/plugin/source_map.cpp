@@ -151,6 +151,10 @@ class Mapper {
     site_->declared.insert(&variable);
     site_->declares_static |= variable.isStaticLocal();
     claim(variable.getLocation());
+    for (const ArrayType* array = context_.getAsArrayType(variable.getType()); array != nullptr;
+         array = context_.getAsArrayType(array->getElementType())) {
+      if (const auto* sized = dyn_cast<VariableArrayType>(array)) expression(sized->getSizeExpr());
+    }
     expression(variable.getInit());
   }
 

@@ -1,0 +1,2 @@
+culprit_tests(cli)
+add_dependencies(cli_tests culprit)
