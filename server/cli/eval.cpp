@@ -1,8 +1,12 @@
-// culprit eval: score the rankings on bugs whose faulty lines are known.
+// culprit eval: score the rankings on bugs whose faulty lines are known, or make such bugs.
+#include <fmt/format.h>
+
 #include <memory>
 
 #include "analysis/evaluation/evaluate.h"
 #include "analysis/evaluation/report.h"
+#include "analysis/evaluation/seeding/seed.h"
+#include "analysis/support/text.h"
 #include "server/cli/command.h"
 #include "server/cli/terminal.h"
 
@@ -27,6 +31,8 @@ struct Options {
   std::string format = "text";
   std::string output;
   std::string signals;
+  std::string into;
+  SeedOptions seeding;
 };
 
 EvaluationOptions::Run cases_to_run(const Options& options) {
@@ -37,6 +43,25 @@ EvaluationOptions::Run cases_to_run(const Options& options) {
   if (options.fresh) return all;
   if (options.retry) return missing_and_left_out;
   return options.kept ? none : missing;
+}
+
+int seed(Options& options, const Monitor& monitor) {
+  SeedOptions& seeding = options.seeding;
+  if (seeding.count == 0 || options.into.empty()) {
+    throw Error("seeding needs both --seed N, with N above 0, and --into CASES",
+                "To score cases, leave out the options for seeding. Their time limits and "
+                "arguments go in case.toml.");
+  }
+  if (seeding.timeout_seconds == 0) throw Error("--timeout must be more than 0 seconds");
+  seeding.project = options.folder;
+  seeding.into = options.into;
+  seeding.work = options.work;
+  seeding.jobs = options.jobs;
+  const SeededSet set = seed_faults(seeding, monitor);
+  if (set.cases < seeding.count) monitor.note("There are no more faults to try.");
+  deliver(fmt::format("Wrote {} to {}, from {} tried.\n", counted(set.cases, "case"),
+                      printable(set.folder.string()), counted(set.tried, "fault")));
+  return exit_success;
 }
 
 int score(const Options& options, const Monitor& monitor) {
@@ -60,10 +85,18 @@ int score(const Options& options, const Monitor& monitor) {
   return exit_success;
 }
 
+int run(Options& options, const Monitor& monitor) {
+  const SeedOptions& seeding = options.seeding;
+  const bool seeds = seeding.count > 0 || !options.into.empty() || seeding.regression ||
+                     seeding.timeout_seconds || !seeding.arguments.empty();
+  return seeds ? seed(options, monitor) : score(options, monitor);
+}
+
 const Registration registration([] {
   const auto options = std::make_shared<Options>();
+  SeedOptions& seeding = options->seeding;
   const std::vector<Argument> arguments = {
-      {"DIR", "The folder of cases", &options->folder, {}, true},
+      {"DIR", "The folder of cases, or with --seed a project", &options->folder, {}, true},
       {"--only", "Take only the cases whose names match this pattern", &options->only},
       {"--method",
        "A method to score (default: all)",
@@ -80,10 +113,16 @@ const Registration registration([] {
       {"--work", "Keep builds and evidence in this folder", &options->work},
       {"--fresh", "Run every case again, in place of its kept evidence", &options->fresh},
       {"--retry", "Run the cases that were left out again", &options->retry},
-      {"--kept", "Run nothing, and score the cases that have evidence", &options->kept}};
-  return Subcommand{"eval", "Score the rankings on bugs whose faulty lines are known", arguments,
-                    nullptr,
-                    [options](const Monitor& monitor) { return score(*options, monitor); }};
+      {"--kept", "Run nothing, and score the cases that have evidence", &options->kept},
+      {"--seed", "Make this many cases, by putting faults into the project", &seeding.count},
+      {"--into", "With --seed: the folder for the cases", &options->into},
+      {"--regression", "With --seed: hide each fault in a change of many lines",
+       &seeding.regression},
+      {"--random-seed", "With --seed: which faults to choose (default: 1)", &seeding.random_seed},
+      {"--timeout", "With --seed: seconds that one test may take", &seeding.timeout_seconds}};
+  return Subcommand{"eval", "Score the rankings on known bugs, or seed such bugs", arguments,
+                    &seeding.arguments,
+                    [options](const Monitor& monitor) { return run(*options, monitor); }};
 });
 
 }  // namespace

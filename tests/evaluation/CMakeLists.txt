@@ -1,0 +1,2 @@
+culprit_tests(evaluation culprit_evaluation)
+add_dependencies(evaluation_tests culprit)
