@@ -87,7 +87,7 @@ static uint64_t* log_visit(const struct Firing* firing, uint32_t observation) {
     /* The rest of a small value's word is whatever the stack held. */
     *value++ = size == 0 ? word != 0 : word & UINT64_MAX >> (64 - (8 * size));
   }
-  if (is_watched) *value = __culprit_firings;
+  if (is_watched) *value = watched_firings;
   log_commit(&record->record, culprit_record_visit);
   return &record->count;
 }

@@ -13,7 +13,7 @@
 #include "analysis/runtime/events.h"
 
 uint64_t watched_tag;
-CULPRIT_EXPORT uint64_t __culprit_firings;
+uint64_t watched_firings;
 /* Where the probe returns to in the user's code. */
 CULPRIT_EXPORT uint64_t __culprit_caller;
 
@@ -28,7 +28,7 @@ static const void* binary_at(uint64_t address) {
 }
 
 void replay_count_firing(void) {
-  if (__culprit_firings++ != stop_firing) return;
+  if (watched_firings++ != stop_firing) return;
   struct CulpritFrameRecord frames[8];
   const void* runtime = binary_at((uintptr_t)&watched_tag);
   for (unsigned i = capture_stack(frames, 8); i-- > 0 && binary_at(frames[i].address) != runtime;) {

@@ -9,7 +9,7 @@
 #include "analysis/runtime/log.h"
 
 extern CULPRIT_HIDDEN uint64_t watched_tag;
-extern uint64_t __culprit_firings;
+extern CULPRIT_HIDDEN uint64_t watched_firings;
 
 void replay_count_firing(void);
 

@@ -43,29 +43,27 @@ class Session {
         command_(replay_.command) {}
 
   Words gdb_breakpoints() const {
-    Words commands{"set breakpoint pending on"};
-    if (replay_.probe_is_late) {
-      commands.push_back(fmt::format("tbreak -source {} -line {} -force-condition if {}",
-                                     in_quotes(suspect_.location.file), suspect_.line(), is_due()));
-      return commands;
-    }
+    const std::string stop = replay_.probe_is_late
+                                 ? fmt::format("tbreak -source {} -line {}",
+                                               in_quotes(suspect_.location.file), suspect_.line())
+                                 : "tbreak *(*(char**)&__culprit_caller)";
+    if (!replay_.waits_for_probe) return {"set breakpoint pending on", stop};
     // A breakpoint's commands cannot be given on one line.
     const fs::path script = project_.state / "debug" / "stop.gdb";
     write_file(script,
-               "break __culprit_stop\ncommands\nsilent\ntbreak "
-               "*(*(char**)&__culprit_caller)\ncontinue\nend\n");
-    commands.push_back("source " + script.string());
-    return commands;
+               fmt::format("break __culprit_stop\ncommands\nsilent\n{}\ncontinue\nend\n", stop));
+    return {"set breakpoint pending on", "source " + script.string()};
   }
 
   Words lldb_breakpoints() const {
-    if (replay_.probe_is_late) {
-      return {fmt::format("breakpoint set --one-shot true --file {} --line {} --condition '{}'",
-                          in_quotes(suspect_.location.file), suspect_.line(), is_due())};
-    }
-    return {
-        "breakpoint set --name __culprit_stop --auto-continue true "
-        "--command 'breakpoint set --one-shot true --address *(char**)&__culprit_caller'"};
+    const std::string stop =
+        "breakpoint set --one-shot true " +
+        (replay_.probe_is_late ? fmt::format("--file {} --line {}",
+                                             in_quotes(suspect_.location.file), suspect_.line())
+                               : "--address *(char**)&__culprit_caller");
+    if (!replay_.waits_for_probe) return {stop};
+    return {"breakpoint set --name __culprit_stop --auto-continue true --command " +
+            in_quotes(stop)};
   }
 
   std::string to_json() const {
@@ -131,10 +129,6 @@ class Session {
   }
 
  private:
-  std::string is_due() const {
-    return fmt::format("*(unsigned long*)&__culprit_firings == {}", replay_.firings);
-  }
-
   Words assignments() const {
     Words all;
     for (const auto& [name, value] : command_.environment) all.push_back(name + "=" + value);

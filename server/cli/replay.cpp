@@ -118,11 +118,13 @@ Replay find_replay(const Project& project, const Diagnosis& diagnosis, const Sus
   };
   Replay replay{
       {process.arguments, process.directory, own_variables(beside_log("environment")), {}, {}},
-      first->firings,
       probe_is_late(process, execution.observation, suspect.line())};
   replay.command.arguments.front() = beside_log("program");
-  if (!replay.probe_is_late)
-    replay.command.environment["CULPRIT_STOP"] = std::to_string(replay.firings);
+  replay.waits_for_probe = !replay.probe_is_late || first->firings > 0;
+  if (replay.waits_for_probe) {
+    replay.command.environment["CULPRIT_STOP"] =
+        std::to_string(first->firings - (replay.probe_is_late ? 1 : 0));
+  }
   if (const std::string input = beside_log("input"); !input.empty()) {
     replay.command.input = project.state / "debug" / "input";
     write_file(*replay.command.input, input);

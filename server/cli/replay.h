@@ -13,10 +13,11 @@ namespace culprit::cli {
 struct Replay {
   /// The process in which it happens, without any script that starts it.
   Command command;
-  /// How often the probe has fired before it.
-  std::uint64_t firings = 0;
-  /// The probe fires only after later lines have run, so the debugger must break on the line.
+  /// The probe fires only after later lines have run. So the runtime stops at its previous firing,
+  /// if there is one, and the debugger goes on from there to the line.
   bool probe_is_late = false;
+  /// Whether the command's environment has the runtime call __culprit_stop.
+  bool waits_for_probe = false;
 };
 
 /// Runs the failing test once. Throws Error if it does not do the same again.
