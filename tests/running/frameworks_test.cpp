@@ -138,6 +138,7 @@ TEST(GoogleTest, TracesHoldSetUpAndChildrenAndDoNotDependOnWhatElseRuns) {
   EXPECT_THAT(bench.reached(whole, "Child.DiesAfterExec"), ElementsAre("twice"));
   EXPECT_THAT(bench.reached(whole, "Child.Forks"), ElementsAre("thrice"));
 
+  testing::internal::CaptureStdout();
   std::size_t sharded = 0;
   for (int shard = 0; shard < 8; ++shard) {
     const TestRun part =
@@ -149,6 +150,7 @@ TEST(GoogleTest, TracesHoldSetUpAndChildrenAndDoNotDependOnWhatElseRuns) {
       ++sharded;
     }
   }
+  EXPECT_THAT(testing::internal::GetCapturedStdout(), HasSubstr("[       OK ] Child.Forks"));
   EXPECT_EQ(sharded, 7);
 
   // Order.Needs fails without Order.Prepares, which is Culprit's doing and not the user's.

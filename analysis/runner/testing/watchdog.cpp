@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "analysis/runtime/log_format.h"
+#include "analysis/support/words.h"
 
 namespace culprit {
 namespace {
@@ -27,17 +28,27 @@ Header read_header(const fs::path& file) {
   return header;
 }
 
-/// True too while it waits for a core, so that a loaded machine causes no timeout.
-bool is_computing(int pid) {
+struct Activity {
+  bool is_computing = false;  ///< Or waiting for a core.
+  double processor_seconds = 0;
+};
+
+/// Of a process and its descendants.
+void add_activity(int pid, Activity& activity) {
+  constexpr std::size_t user_time = 11;
   std::error_code error;
   for (fs::directory_iterator task(fmt::format("/proc/{}/task", pid), error);
        !error && task != fs::directory_iterator(); task.increment(error)) {
     std::string status;
     std::getline(std::ifstream(task->path() / "stat"), status);
-    const std::size_t name_end = status.rfind(')');
-    if (name_end != std::string::npos && status.compare(name_end, 3, ") R") == 0) return true;
+    const std::vector<std::string> fields = split(status.substr(status.rfind(')') + 1), " ");
+    if (fields.size() <= user_time + 1) continue;
+    activity.is_computing |= fields[0] == "R";
+    activity.processor_seconds +=
+        (std::stod(fields[user_time]) + std::stod(fields[user_time + 1])) / sysconf(_SC_CLK_TCK);
+    std::ifstream children(task->path() / "children");
+    for (int child = 0; children >> child;) add_activity(child, activity);
   }
-  return false;
 }
 
 /// An endless loop that allocates would otherwise bring the machine down before its time is up.
@@ -64,15 +75,23 @@ bool Watchdog::allows_more() {
   if (!limit_) return true;
   const CulpritBoard now = board();
   // A longer gap means that Culprit itself was suspended.
-  const double passed =
+  double passed =
       std::min(1.0, std::chrono::duration<double>(Clock::now() - last_tick_).count());
   last_tick_ = Clock::now();
   if (now.steps != steps_ && now.steps < most_steps) {
     steps_ = now.steps;
     stretch_ = {};
   }
+  Activity activity;
+  add_activity(now.pid, activity);
+  const double used =
+      activity.processor_seconds - std::exchange(processor_seconds_, activity.processor_seconds);
+  if (activity.is_computing) {
+    // Waiting for a core hardly counts, so that a loaded machine causes no timeout.
+    passed = std::clamp(used, passed / 20, passed);
+    stretch_.computing += passed;
+  }
   stretch_.elapsed += passed;
-  if (is_computing(now.pid)) stretch_.computing += passed;
   if (stretch_.elapsed - stretch_.looked_at > limit_->seconds / 16) {
     stretch_.looked_at = stretch_.elapsed;
     const std::uint64_t progress = measure_progress(now.pid) + now.advances;

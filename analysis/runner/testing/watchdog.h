@@ -60,6 +60,7 @@ class Watchdog {
   std::optional<TimeLimit> limit_;
   Clock::time_point last_tick_ = Clock::now();
   std::uint32_t steps_ = 0;
+  double processor_seconds_ = 0;
   Stretch stretch_;
   std::vector<Hang> hangs_;
 };
