@@ -1,4 +1,4 @@
-// What culprit.toml says about dividing a test command into cases.
+// What culprit.toml says about judging a test command and dividing it into cases.
 #pragma once
 
 #include <span>
@@ -20,8 +20,10 @@ struct HarnessRules {
   std::string failure_functions;
   /// A regular expression for the output that a failing case causes.
   std::string failure_pattern;
+  /// The exit status that means a pass.
+  int expected_status = 0;
 
-  CULPRIT_FIELDS(split, test_functions, failure_functions, failure_pattern)
+  CULPRIT_FIELDS(split, test_functions, failure_functions, failure_pattern, expected_status)
 };
 
 /// The keys of a [harness] table. A [[test]] table takes them too.

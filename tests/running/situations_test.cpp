@@ -310,6 +310,14 @@ TEST_F(Scripts, KnownFailuresGoFirstAndTestsThatPassOnlyInOrderStillPass) {
   EXPECT_THAT(scratch_.read("order"), testing::StartsWith("takes\nmakes\n"));
 }
 
+TEST_F(Scripts, AnotherStatusCanMeanAPass) {
+  add("right", "exit 2").harness.expected_status = 2;
+  add("wrong", "exit 0").harness.expected_status = 2;
+  const TestRun result = run({});
+  EXPECT_EQ(verdicts_of(result), (Verdicts{{"right", "passed"}, {"wrong", "failed"}}));
+  EXPECT_EQ(result_of(result, "wrong").test.message, "Exited with status 0 instead of 2.");
+}
+
 TEST_F(Scripts, AMissingProgramFails) {
   add("missing", "").command.arguments = {"./no-such-program"};
   const TestCase test = run({}).results.at(0).test;

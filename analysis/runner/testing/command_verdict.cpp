@@ -64,7 +64,10 @@ std::optional<std::string> reason_to_fail(const TestCommand& command, const Atte
     return fmt::format("The output does not match '{}'.",
                        fmt::join(command.pass_patterns, "' or '"));
   }
-  if (result.code != 0) return fmt::format("Exited with status {}.", result.code);
+  if (const int expected = command.harness.expected_status; result.code != expected) {
+    return fmt::format("Exited with status {}{}.", result.code,
+                       expected == 0 ? "" : fmt::format(" instead of {}", expected));
+  }
   if (!command.expected_output) return {};
   return difference(attempt.output(), command.command.directory / *command.expected_output);
 }

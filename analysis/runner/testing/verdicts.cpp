@@ -149,7 +149,8 @@ class Judge {
 }  // namespace
 
 bool can_be_divided(const TestCommand& command) {
-  return command.harness.split != Split::none && !command.will_fail && !command.expected_output;
+  return command.harness.split != Split::none && !command.will_fail && !command.expected_output &&
+         command.harness.expected_status == 0;
 }
 
 Findings find_cases(const TestCommand& command, const Attempt& attempt,

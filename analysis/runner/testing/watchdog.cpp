@@ -75,8 +75,7 @@ bool Watchdog::allows_more() {
   if (!limit_) return true;
   const CulpritBoard now = board();
   // A longer gap means that Culprit itself was suspended.
-  double passed =
-      std::min(1.0, std::chrono::duration<double>(Clock::now() - last_tick_).count());
+  double passed = std::min(1.0, std::chrono::duration<double>(Clock::now() - last_tick_).count());
   last_tick_ = Clock::now();
   if (now.steps != steps_ && now.steps < most_steps) {
     steps_ = now.steps;
