@@ -210,6 +210,21 @@ TEST(GoogleTest, DiscoveredTestsWithAPrecompiledHeaderAndAProgramThatOnlyInclude
   EXPECT_EQ(report.tests.at("Clamp.Above").definition, place_of(scratch, source, "CHECK_FAILS"));
 }
 
+/// Before version 1.11, gtest.h includes a header that includes gtest.h.
+TEST(GoogleTest, TheListenerFollowsTheOutermostInclusion) {
+  const Scratch scratch({{"old/gtest.h", R"cpp(
+#ifndef OLD_GTEST
+#define OLD_GTEST
+#define GTEST_TEST_CLASS_NAME_
+#include "gtest.h"
+#undef GTEST_TEST_CLASS_NAME_
+#include <gtest/gtest.h>
+#endif)cpp"},
+                         {"unit_test.cpp", "#include \"old/gtest.h\"\nTEST(Old, Works) {}"}});
+  const Output output = scratch.sh("culprit-c++ -c unit_test.cpp && nm unit_test.o");
+  EXPECT_THAT(output.out, HasSubstr("__culprit_adopt")) << output.err;
+}
+
 const std::string catch_cases = R"cpp(
 #include <stdio.h>
 #include "lib.h"

@@ -25,6 +25,8 @@ struct Listener {
   std::vector<std::string> headers;
   std::vector<clang::IdentifierInfo*> defines;
   std::vector<clang::IdentifierInfo*> triggers;
+  /// A header may include itself again before it has declared everything.
+  int open_headers = 0;
   bool started = false;
 };
 
@@ -57,12 +59,13 @@ class Injector : public clang::PPCallbacks {
     const auto header = sources().getFileEntryRefForID(entering ? file : previous);
     if (!header) return;
     const llvm::StringRef name = llvm::sys::path::filename(header->getName());
-    for (const Listener& listener : listeners_) {
+    for (Listener& listener : listeners_) {
       if (!llvm::is_contained(listener.headers, name)) continue;
       if (header->getName() == listener.source.native()) continue;
       if (entering) {
         define_macros(listener, sources().getLocForStartOfFile(file));
-      } else {
+        ++listener.open_headers;
+      } else if (--listener.open_headers == 0) {
         enter(listener, location);
       }
     }
