@@ -1,6 +1,7 @@
 // culprit.toml: its mistakes, and the tests that it lists.
 #include "analysis/runner/config/config.h"
 
+#include "analysis/runner/build/shell_line.h"
 #include "tests/building/fixture.h"
 
 namespace culprit::test {
@@ -56,6 +57,7 @@ TEST(Config, SettingsReachTheTests) {
     name = "other"
     command = "true"
     timeout = 0.5
+    status = 3
     split = "process"
   )toml"}});
   const Build built = build(scratch).build;
@@ -66,8 +68,18 @@ TEST(Config, SettingsReachTheTests) {
   EXPECT_THAT(built.set_aside, ElementsAre("Old.*"));
   EXPECT_EQ(built.tests[0].timeout_seconds, 7);
   EXPECT_EQ(built.tests[0].harness.split, Split::none);
+  EXPECT_EQ(built.tests[1].harness.expected_status, 3);
   EXPECT_EQ(built.tests[1].timeout_seconds, 0.5);
   EXPECT_EQ(built.tests[1].harness.split, Split::process);
+}
+
+TEST(Config, ACommandThatOnlyQuotesNeedsNoShell) {
+  EXPECT_THAT(shell_command(R"(/bin/echo '$a;[' "b*" 'it'\''s' '')", "/").arguments,
+              ElementsAre("/bin/echo", "$a;[", "b*", "it's", ""));
+  for (const char* line :
+       {"/bin/echo \"$a\"", "/bin/echo *", "/bin/echo 'open", "/bin/echo a > b"}) {
+    EXPECT_THAT(shell_command(line, "/").arguments, ElementsAre("sh", "-c", line));
+  }
 }
 
 TEST(Config, EachInputFileIsATest) {

@@ -39,6 +39,22 @@ std::vector<std::string> tokenize(std::string_view text, std::string_view operat
   return words;
 }
 
+/// Whether a line does anything but quote its words.
+bool needs_shell(std::string_view line) {
+  char quote = 0;
+  for (std::size_t i = 0; i < line.size(); ++i) {
+    const std::string_view c = line.substr(i, 1);
+    if (quote != 0 ? c[0] == quote : is_any(c, {"'", "\""})) {
+      quote = quote != 0 ? '\0' : c[0];
+    } else if (quote == 0 && c == "\\" && i + 1 < line.size()) {
+      ++i;
+    } else if (quote != '\'' && has_any(quote == 0 ? ";&|()<>$`*?[{~#\\\n" : "$`\\", {c})) {
+      return true;
+    }
+  }
+  return quote != 0;
+}
+
 }  // namespace
 
 std::vector<std::string> unquote_words(std::string_view text) { return tokenize(text, ""); }
@@ -62,7 +78,7 @@ std::vector<std::string> programs_in(std::string_view line) {
 
 bool is_plain_call(std::string_view line, const fs::path& directory) {
   line = trim(line);
-  if (line.empty() || line.find_first_of(";&|()<>$`*?[{~#\\\n") != line.npos) return false;
+  if (line.empty() || needs_shell(line)) return false;
   const std::string program = unquote_words(line).at(0);
   return has_any(program, {"/"}) && !has_any(program, {"="}) &&
          access((directory / program).c_str(), X_OK) == 0;

@@ -194,6 +194,7 @@ TestConfig read_test(const toml::table& table, const HarnessRules& harness, cons
                {"timeout", into(settings.timeout_seconds, seconds_of)},
                {"serial", into(settings.serial, flag_of)},
                {"will_fail", into(settings.will_fail, flag_of)},
+               {"status", into(settings.harness.expected_status, status_of)},
                {"skip_status", into(settings.skip_status, status_of)},
                {"pass_output", into(settings.pass_patterns, list_of)},
                {"fail_output", into(settings.fail_patterns, list_of)}});
