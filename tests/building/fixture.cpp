@@ -59,8 +59,7 @@ Ranked expect_fault_found(const Scratch& scratch, const std::string& file,
     }
   }
   EXPECT_EQ(std::set(lines.begin(), lines.end()).size(), lines.size()) << output.out;
-  // The faulty branch and the condition that leads to it differ in no test.
-  lines.resize(std::min<std::size_t>(lines.size(), 2));
+  EXPECT_TRUE(!lines.empty() && lines[0].first == file) << output.out;
   EXPECT_THAT(lines, testing::Contains(std::pair(file, scratch.line_of(file, "FAULT"))))
       << output.err;
   return ranked;

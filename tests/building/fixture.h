@@ -80,7 +80,7 @@ struct Ranked {
   std::string notes;
 };
 
-/// Checks that a run lists each line once, and a file's line marked FAULT among the first two.
+/// Checks that a run blames a file first, lists its line marked FAULT, and lists no line twice.
 Ranked expect_fault_found(const Scratch& scratch, const std::string& file,
                           const std::string& command = "culprit run");
 
