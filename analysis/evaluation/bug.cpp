@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <charconv>
 #include <sstream>
+#include <utility>
 
 #include "analysis/runner/testing/names.h"
 
@@ -32,12 +33,7 @@ class CaseReader {
       throw Error(file_.string() + ": no faulty line is given",
                   "Add them, as in faults = [\"src/ring.c:18\"].");
     }
-    for (const SourceLine& fault : bug.faults) {
-      const bool in_overlay = !bug.buggy.empty() && fs::is_regular_file(bug.buggy / fault.file);
-      if (in_overlay || fs::is_regular_file(bug.project / fault.file)) continue;
-      fail(table["faults"].node()->source(), "the buggy program has no file " + fault.file,
-           "The paths of faults are relative to the project's root.");
-    }
+    for (const SourceLine& fault : bug.faults) require_line(bug, fault, *table.get("faults"));
     return bug;
   }
 
@@ -114,6 +110,18 @@ class CaseReader {
            "Give a path relative to the project's root, and a line from 1.");
     }
     return {file.lexically_normal(), line};
+  }
+
+  void require_line(const Bug& bug, const SourceLine& fault, const toml::node& value) const {
+    const bool in_overlay = !bug.buggy.empty() && fs::is_regular_file(bug.buggy / fault.file);
+    const fs::path file = (in_overlay ? bug.buggy : bug.project) / fault.file;
+    if (!fs::is_regular_file(file)) {
+      fail(value.source(), "the buggy program has no file " + fault.file,
+           "The paths of faults are relative to the project's root.");
+    }
+    if (std::cmp_greater(fault.line - 1, std::ranges::count(read_file(file), '\n'))) {
+      fail(value.source(), fmt::format("the buggy {} has no line {}", fault.file, fault.line));
+    }
   }
 
   fs::path folder_;

@@ -210,6 +210,7 @@ TEST_F(Cases, WithMistakesAreRefusedByLine) {
       {"faults = ['code.c:3-4']", "is not FILE:LINE"},
       {"faults = [3]", "case.toml:2: faults takes text"},
       {"faults = ['other.c:3']", "case.toml:2: the buggy program has no file other.c"},
+      {"faults = ['code.c:99']", "case.toml:2: the buggy code.c has no line 99"},
       {"faults = []", "no faulty line is given"},
       {"fixed = 'nowhere'", "case.toml:2: fixed names cases/a/nowhere, which is not a folder"},
       {"timeout = -1", "case.toml:2: timeout must be"}};
