@@ -121,8 +121,7 @@ class Session {
   static bool is_named(const std::vector<std::string>& patterns, const Case& each) {
     return matches_any(patterns, each.name()) || matches_any(patterns, each.result.test.command) ||
            matches_any(patterns, unqualified(each.name())) ||
-           (each.kind == Case::Kind::function &&
-            matches_any(patterns, each.key.substr(0, each.key.rfind(" #"))));
+           (each.kind == Case::Kind::function && matches_any(patterns, without_number(each.key)));
   }
 
   bool is_wanted(const Case& each) const {

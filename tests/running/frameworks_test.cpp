@@ -81,6 +81,7 @@ TEST(GoogleTest, EveryKindOfCaseIsOneTestAndTheSuiteOutlivesCrashes) {
                                     "-lgtest"));
   const Report report = run_culprit(scratch, "--timeout 2 --top 20");
   EXPECT_EQ(report.verdicts(), (Verdicts{{"Broken (outside its tests)", "crashed"},
+                                         {"Broken.Never", "skipped"},
                                          {"Clamp.Above", "failed"},
                                          {"Clamp.DISABLED_Off", "skipped"},
                                          {"Clamp.Skips", "skipped"},

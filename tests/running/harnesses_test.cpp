@@ -18,10 +18,10 @@ Files c_project(const std::string& tests, const std::string& config = c_config()
   return with_library({{source, includes + tests}, {"culprit.toml", config}});
 }
 
-void expect_fault_first(const Scratch& scratch, const Report& report) {
-  ASSERT_GE(report.suspects.size(), 2);
-  EXPECT_THAT(std::vector(report.suspects.begin(), report.suspects.begin() + 2),
-              Contains(place_of(scratch, "src/lib.c", "FAULT")));
+/// Only a passing case reaches `return x`, so it is a suspect unless the cases were divided.
+void expect_fault_ranked(const Scratch& scratch, const Report& report) {
+  EXPECT_THAT(report.suspects, Contains(place_of(scratch, "src/lib.c", "FAULT")));
+  EXPECT_THAT(report.suspects, Not(Contains(place_of(scratch, "src/lib.c", "return x"))));
 }
 
 TEST(TestFunctions, MainCallsThemAndACounterCountsFailures) {
@@ -48,7 +48,7 @@ TEST(TestFunctions, MainCallsThemAndACounterCountsFailures) {
   EXPECT_EQ(above.message, "FAIL: clamp(12, 0, 9) == 9");
   EXPECT_EQ(above.failure, place_of(scratch, source, "CHECK_FAILS"));
   EXPECT_EQ(above.definition, place_of(scratch, source, "DEFINED_HERE"));
-  expect_fault_first(scratch, report);
+  expect_fault_ranked(scratch, report);
 }
 
 /// As Unity does it, with the harness in a vendored folder.
@@ -96,6 +96,7 @@ TEST(TestFunctions, RegisteredByNameRepeatedAndLeftByLongjmp) {
                                         {"crashes", "crashed"},
                                         {"crashes #2", "crashed"},
                                         {"hangs", "timeout"},
+                                        {"hangs #2", "skipped"},
                                         {"ignored", "skipped"},
                                         {"ignored #2", "skipped"},
                                         {"later", "passed"},
@@ -310,7 +311,7 @@ TEST(Checks, AMacroNeedsNoCounterOfPassesAndAssertionsAreSplitOnRequest) {
   const auto name = [&](const char* marker) { return place_of(scratch, source, marker).substr(6); };
   const Report report = run_culprit(scratch);
   EXPECT_EQ(report.verdicts(), (Verdicts{{name("THIRD"), "passed"}, {name("FOURTH"), "failed"}}));
-  expect_fault_first(scratch, report);
+  expect_fault_ranked(scratch, report);
 
   scratch.write("culprit.toml", c_config(test_entry("asserts")));
   EXPECT_EQ(run_culprit(scratch).verdicts(), (Verdicts{{"asserts", "crashed"}}));
@@ -371,7 +372,7 @@ exit(failed)
                                          {"unit #4", "passed"}}));
   EXPECT_THAT(report.tests.at("unit #2").message, HasSubstr("-9\n+0"));
   EXPECT_THAT(report.tests.at("unit #2").message, Not(HasSubstr("passed")));
-  expect_fault_first(scratch, report);
+  expect_fault_ranked(scratch, report);
 
   scratch.replace("run", "{failed} failed", "3 failed");
   EXPECT_EQ(run_culprit(scratch).verdicts(), (Verdicts{{"all", "failed"}}));

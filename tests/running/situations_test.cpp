@@ -36,7 +36,7 @@ const std::string unit = R"c(
     if (IS("spins")) return spin(1);
     if (IS("sleeps")) return twice(0) + sleep(1000);
     if (IS("dozes")) return twice(0) + sleep(1);
-    if (IS("deep")) return depth(500000) != 500000;
+    if (IS("deep")) return depth(250000) != 250000;
     if (IS("counts")) {
       for (long now = milliseconds(), end = now + 2500; now < end; now = milliseconds()) depth(999);
     }

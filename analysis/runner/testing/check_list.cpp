@@ -44,7 +44,7 @@ class Sources {
     // A check that runs no code of its own looks at what the one before it left.
     if (index > 0 && !runs_new_code(observations)) {
       all.insert(sources_.back().begin(), sources_.back().end());
-      all.erase(index - 1 == last_empty_ ? index - 1 : SIZE_MAX);
+      if (last_empty_ == index - 1) all.erase(last_empty_);
       last_empty_ = index;
     }
     return sources_.emplace_back(std::move(all));

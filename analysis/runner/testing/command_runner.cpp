@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <map>
 
+#include "analysis/runner/testing/names.h"
+
 namespace culprit {
 namespace {
 
@@ -66,10 +68,20 @@ bool plan_the_rest(Selection& plan, const std::vector<Case>& cases) {
     }
     // A harness that repeats its test functions would hang in every round.
     if (each.verdict() == Verdict::timeout && each.kind == Case::Kind::function) {
-      plan.exclude.push_back(each.key.substr(0, each.key.rfind(" #")));
+      plan.exclude.push_back(without_number(each.key));
     }
   }
   return goes_on;
+}
+
+/// The patterns are those that plan_the_rest added.
+void skip_the_stranded(CommandRun& run, const std::vector<std::string>& patterns) {
+  for (Case& each : run.cases) {
+    if (!each.left_out || !matches_any(patterns, without_number(each.key))) continue;
+    each.left_out = false;
+    each.result.test.verdict = Verdict::skipped;
+    each.result.test.message = "Not run, since its set-up crashed or an earlier round of it hung.";
+  }
 }
 
 /// The project's own name for a test is better than that of the one function that it runs.
@@ -119,6 +131,7 @@ CommandRun CommandRunner::run(const TestCommand& command, Selection plan,
                               const std::stop_token& stop, const OnProgress& on_progress) {
   const auto start = Clock::now();
   if (!can_be_divided(command)) plan = {};
+  const auto excluded_at_first = std::ssize(plan.exclude);
   CommandRun run;
   std::size_t begun_earlier = 0;
   const TimeLimit limit = limit_for(command);
@@ -157,6 +170,7 @@ CommandRun CommandRunner::run(const TestCommand& command, Selection plan,
       break;
     }
   }
+  skip_the_stranded(run, {plan.exclude.begin() + excluded_at_first, plan.exclude.end()});
   name_sole_function(run, command);
   run.seconds = seconds_since(start);
   return run;

@@ -46,6 +46,8 @@ std::string unqualified(const std::string& name) {
   return name.ends_with(']') ? name.substr(0, name.rfind(" [")) : name;
 }
 
+std::string without_number(const std::string& name) { return name.substr(0, name.rfind(" #")); }
+
 void make_unique_in_command(std::vector<Case>& cases) {
   Places programs;
   for (const Case& each : cases) programs[each.name()].insert(each.program);

@@ -19,6 +19,9 @@ bool matches_any(const std::vector<std::string>& patterns, const std::string& na
 std::string qualified(const std::string& name, const std::string& place);
 std::string unqualified(const std::string& name);
 
+/// Takes the " #2" off a repeated name.
+std::string without_number(const std::string& name);
+
 /// Qualifies namesakes by their programs, and numbers those of one program.
 void make_unique_in_command(std::vector<Case>& cases);
 

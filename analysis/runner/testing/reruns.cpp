@@ -135,7 +135,10 @@ class Rerunner {
     Suspect& suspect = suspects_[index];
     Selection plan = first_.plan;
     for (const Case& each : first_.commands.at(index).cases) {
-      if (each.verdict() == Verdict::timeout && !each.key.empty()) plan.never.insert(each.key);
+      const bool may_hang =
+          each.verdict() == Verdict::timeout ||
+          (each.verdict() == Verdict::skipped && each.kind == Case::Kind::function);
+      if (may_hang && !each.key.empty()) plan.never.insert(each.key);
     }
     if (!needs_whole_run(index, suspect)) {
       for (const auto& [name, tally] : suspect.cases) plan.only.insert(tally.failure->key);
