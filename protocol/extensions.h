@@ -18,6 +18,7 @@ struct Suspect {
   std::string source;
   std::string reason;
   std::string values;
+  std::string remark;
   std::vector<RelatedInformation> chain;
 };
 

@@ -50,7 +50,7 @@ FIELDS(TokenParams, token)
 FIELDS(WorkDoneProgress, kind, title, cancellable, message, percentage)
 FIELDS(ProgressParams, token, value)
 FIELDS(Suspect, rank, probability, percentage, heat, location, tested_line, function, source,
-       reason, values, chain)
+       reason, values, remark, chain)
 FIELDS(SuspectFunction, name, percentage, location, ranks)
 FIELDS(SuspectsParams, root, suspects, functions, notes)
 FIELDS(Test, name, verdict, message, definition, failure)

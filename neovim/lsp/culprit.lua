@@ -30,9 +30,13 @@ return {
   handlers = {
     ['culprit/suspects'] = handler('suspects'),
     ['culprit/status'] = handler('status'),
+    ['workspace/codeLens/refresh'] = function(_, _, context)
+      require('culprit.display').renew_lenses(context.client_id)
+      return vim.NIL
+    end,
   },
-  on_attach = function(_, buffer)
-    require('culprit.display').attach(buffer)
+  on_attach = function(client, buffer)
+    require('culprit.display').attach(client, buffer)
   end,
   on_exit = vim.schedule_wrap(function()
     require('culprit.results').clear()

@@ -56,11 +56,17 @@ protocol::Command explain(const View& view, const Mark& mark, std::string title)
       std::move(title), extended ? command::show_explanation : command::explain, {mark.target()}};
 }
 
+/// Some editors indent a lens to its range, so that is the whole line's.
+std::optional<protocol::Range> lens_range(const View& view, const Location& location) {
+  const auto line = view.locate(SourceLine{location.file, location.range.begin.line});
+  return line ? std::optional(line->range) : std::nullopt;
+}
+
 void add_suspect_lenses(const View& view, const Mark& mark,
                         std::vector<protocol::CodeLens>& lenses) {
   // A lens takes a row of the screen, which an unlikely line is not worth.
   if (mark.heat() == Heat::low) return;
-  const protocol::Range range = {mark.location.range.start, mark.location.range.start};
+  const protocol::Range range = *lens_range(view, mark.suspect.location);
   lenses.push_back({range, explain(view, mark, headline(mark))});
   if (!view.session.capabilities.extensions || !mark.suspect.explanation) return;
   if (mark.suspect.explanation->execution) {
@@ -73,8 +79,8 @@ void add_function_lenses(const View& view, const TestedFile& file,
                          std::vector<protocol::CodeLens>& lenses) {
   for (const FunctionSummary* function : file.functions) {
     if (function->failing_tests == 0) continue;
-    const std::optional<protocol::Location> location = view.locate(function->location);
-    if (!location) continue;
+    const std::optional<protocol::Range> range = lens_range(view, function->location);
+    if (!range) continue;
     protocol::Command label = {.title = "Run by " +
                                         reach(function->failing_tests, function->passing_tests)};
     const auto best = std::ranges::find_if(view.marks, [&](const Mark& mark) {
@@ -83,7 +89,7 @@ void add_function_lenses(const View& view, const TestedFile& file,
     if (best != view.marks.end()) {
       label = explain(view, *best, label.title + " · " + percent(function->probability));
     }
-    lenses.push_back({{location->range.start, location->range.start}, label});
+    lenses.push_back({*range, label});
   }
 }
 

@@ -81,7 +81,7 @@ std::string Markdown::code(std::string_view source) const {
 }
 
 std::string Markdown::table(std::vector<std::vector<std::string>> rows) const {
-  std::vector<std::size_t> widths(rows.front().size());
+  std::vector<std::size_t> widths(rows.front().size(), 3);
   for (std::vector<std::string>& row : rows) {
     for (std::size_t column = 0; column < row.size(); ++column) {
       std::string& cell = row[column];
@@ -96,7 +96,9 @@ std::string Markdown::table(std::vector<std::vector<std::string>> rows) const {
     }
   }
   std::vector<std::string>& rule = *rows.emplace(rows.begin() + 1);
-  for (const std::size_t dashes : widths) rule.emplace_back(dashes, '-');
+  for (const std::size_t dashes : widths) {
+    rule.push_back((plain_ ? "-" : ":") + std::string(dashes - 1, '-'));
+  }
 
   std::string table;
   for (const std::vector<std::string>& row : rows) {

@@ -30,6 +30,7 @@ protocol::Suspect listed_suspect(const View& view, const Mark& mark) {
           .source = printable(mark.suspect.source),
           .reason = reason(mark.suspect),
           .values = values_line(mark.suspect),
+          .remark = remark(mark.suspect),
           .chain = view.chain(mark.suspect)};
 }
 

@@ -15,22 +15,25 @@ constexpr std::size_t values_line_bytes = 80;
 
 std::string times(std::uint64_t count) { return count == 0 ? "never" : fmt::format("{}×", count); }
 
-std::string behaviour_table(std::vector<Behaviour> behaviours, const Markdown& markdown) {
+/// The states' contexts are left out when they tell no row from another.
+std::string behaviour_table(const Explanation& why, const Markdown& markdown) {
+  std::vector<Behaviour> behaviours = why.behaviours;
   std::ranges::stable_partition(behaviours, &Behaviour::suspicious);
   behaviours.resize(std::min(behaviours.size(), table_rows));
-  const bool has_context =
-      std::ranges::any_of(behaviours, [](const Behaviour& row) { return !row.context.empty(); });
+  const bool contexts_differ = std::ranges::any_of(
+      behaviours, [&](const Behaviour& row) { return row.context != behaviours.front().context; });
 
-  std::vector<std::vector<std::string>> rows = {{"Here", "Given", "Failing test", "Passing tests"}};
+  const std::string failing = why.execution ? why.execution->test : "the failing test";
+  std::vector<std::vector<std::string>> rows = {
+      {"Here", "Given", "In " + markdown.text(failing), "In passing tests"}};
   for (const Behaviour& row : behaviours) {
+    const std::string seen = times(row.failing_count);
     std::string expected = times(row.passing_count);
     if (row.passing_count > 0) expected += " (" + percent(row.probability) + ")";
     rows.push_back({markdown.code(row.state), markdown.text(row.context),
-                    row.suspicious ? markdown.strong(times(row.failing_count) + " ◀")
-                                   : times(row.failing_count),
-                    expected});
+                    row.suspicious ? markdown.strong(seen + " ◀") : seen, expected});
   }
-  if (!has_context) {
+  if (!contexts_differ) {
     for (std::vector<std::string>& row : rows) row.erase(row.begin() + 1);
   }
   return markdown.table(std::move(rows));
@@ -49,6 +52,18 @@ std::string reason(const Suspect& suspect) {
   return summary_of(suspect);
 }
 
+std::string remark(const Suspect& suspect) {
+  if (values_line(suspect).empty()) return reason(suspect);
+  const std::vector<Behaviour>& rows = suspect.explanation->behaviours;
+  const auto seen = std::ranges::find_if(rows, &Behaviour::suspicious);
+  const auto usual = std::ranges::max_element(rows, {}, &Behaviour::passing_count);
+  const bool is_new = seen != rows.end() && std::ranges::none_of(rows, [&](const Behaviour& row) {
+                        return row.state == seen->state && row.passing_count > 0;
+                      });
+  if (!is_new || usual->passing_count == 0) return reason(suspect);
+  return printable("passing tests had " + usual->state);
+}
+
 std::string reach(std::size_t failing, std::size_t passing) {
   return fmt::format("{} failing and {}", failing, counted(passing, "passing test"));
 }
@@ -58,7 +73,8 @@ std::string values_line(const Suspect& suspect) {
   if (!suspect.explanation) return line;
   for (const ShownValue& shown : suspect.explanation->values) {
     const std::string value = printable(shown.name + " = " + shown.value);
-    if (line.size() + value.size() <= values_line_bytes) line += (line.empty() ? "" : ", ") + value;
+    if (line.size() + value.size() <= values_line_bytes)
+      line += (line.empty() ? "→ " : ", ") + value;
   }
   return line;
 }
@@ -69,17 +85,11 @@ std::string explanation(const Mark& mark, const Markdown& markdown) {
                                  markdown.code(suspect.function),
                                  reach(suspect.failing_tests, suspect.passing_tests));
   if (!suspect.explanation) return text;
-  const Explanation& why = *suspect.explanation;
-  for (const std::string& sentence : why.sentences) text += "\n\n" + markdown.text(sentence);
-  if (!why.behaviours.empty()) text += "\n\n" + behaviour_table(why.behaviours, markdown);
-  if (why.execution) {
-    text += "\n\nFailing test: " + markdown.code(why.execution->test);
-    for (const ShownValue& shown : why.values) {
-      text += (&shown == &why.values.front() ? ", with " : ", ") +
-              markdown.code(shown.name + " = " + shown.value);
-    }
+  // Editors cap a hover's height, so the table comes first and the sentences share a paragraph.
+  if (!suspect.explanation->behaviours.empty()) {
+    text += "\n\n" + behaviour_table(*suspect.explanation, markdown);
   }
-  return text;
+  return text + "\n\n" + markdown.text(summary_of(suspect));
 }
 
 }  // namespace culprit::lsp

@@ -14,6 +14,9 @@ std::string headline(const Mark& mark);
 /// The first sentence of the explanation.
 std::string reason(const Suspect& suspect);
 
+/// What is worth saying after the values, which the reason would repeat.
+std::string remark(const Suspect& suspect);
+
 /// "2 failing and 5 passing tests"
 std::string reach(std::size_t failing, std::size_t passing);
 

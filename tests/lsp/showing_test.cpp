@@ -30,7 +30,9 @@ TEST_F(Showing, TheFaultHasADiagnosticALensAHoverAndValues) {
   EXPECT_THAT(ask("hover", fault)["contents"]["value"].get<std::string>(),
               AllOf(HasSubstr("| `next == size`"), HasSubstr("never"), HasSubstr("`next < size`")));
   EXPECT_EQ(ask("hover", 0), nullptr);
-  EXPECT_EQ(ask("inlayHint", fault)[0]["label"], "next = 8, size = 8");
+  EXPECT_EQ(ask("inlayHint", fault)[0]["label"], "→ next = 8, size = 8");
+  EXPECT_EQ(editor->received["culprit/suspects"].back()["suspects"][0]["remark"],
+            "passing tests had next < size");
   EXPECT_THAT(editor->received["workspace/codeLens/refresh"], Not(IsEmpty()));
 
   const json& marks = editor->diagnostics[protocol::to_uri(source)];
@@ -181,7 +183,7 @@ TEST_F(Showing, MarkupInNamesPathsAndSourceStaysText) {
   at["position"] = best(project.root() / file)["range"]["start"];
   const std::string hover = editor->request("textDocument/hover", at)["contents"]["value"];
   EXPECT_THAT(
-      hover, AllOf(HasSubstr("`` ` <img src=x>"), HasSubstr(R"(\<b>|\`)"),
+      hover, AllOf(HasSubstr(R"(\` \<img src=x>)"), HasSubstr(R"(\<b>|\`)"),
                    HasSubstr(R"("<b>\|`") ``)"), Not(HasSubstr("\x1b")), Not(HasSubstr("[a](b)"))));
   for (const auto& [uri, list] : editor->diagnostics) {
     EXPECT_THAT(list.dump(), Not(HasSubstr("\\u001b")));

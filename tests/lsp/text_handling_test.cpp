@@ -119,9 +119,9 @@ TEST(Markdown, CodeCannotCloseItsSpanOrItsCell) {
   const Markdown markdown(false);
   EXPECT_EQ(markdown.code("a`` <b>"), "``` a`` <b> ```");
   EXPECT_EQ(markdown.table({{"A", "B"}, {markdown.code("x || y"), "1"}}),
-            "| A          | B |\n"
-            "| ---------- | - |\n"
-            "| `x \\|\\| y` | 1 |");
+            "| A          | B   |\n"
+            "| :--------- | :-- |\n"
+            "| `x \\|\\| y` | 1   |");
 }
 
 }  // namespace

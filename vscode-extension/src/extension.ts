@@ -24,7 +24,8 @@ async function run(target?: Target): Promise<void> {
   if (!failedBefore && results.suspects.length > 0) await step(results, 1);
 }
 
-function registerCommands(graph: GraphPanel): vscode.Disposable[] {
+function registerCommands(extension: vscode.Uri): vscode.Disposable[] {
+  const graph = new GraphPanel(server, extension);
   const commands: Record<string, (target?: Target) => unknown> = {
     run,
     cancel: () => server.execute("culprit.cancel", {}),
@@ -41,6 +42,11 @@ function registerCommands(graph: GraphPanel): vscode.Disposable[] {
         .getConfiguration("culprit")
         .update("watch", !settings().watch, vscode.ConfigurationTarget.Global),
     showLog: () => server.log.show(),
+    showInstallation: () =>
+      vscode.commands.executeCommand(
+        "markdown.showPreview",
+        vscode.Uri.joinPath(extension, "walkthrough/install.md"),
+      ),
     restart: () => server.start(),
   };
   return Object.entries(commands).map(([name, command]) =>
@@ -57,7 +63,7 @@ function registerCommands(graph: GraphPanel): vscode.Disposable[] {
 export function activate(context: vscode.ExtensionContext): void {
   context.subscriptions.push(
     server.log,
-    ...registerCommands(new GraphPanel(server, context.extensionUri)),
+    ...registerCommands(context.extensionUri),
     ...registerHighlights(results),
     ...registerStatusBar(results, server),
     ...registerSuspectsView(results),

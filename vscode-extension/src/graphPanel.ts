@@ -6,7 +6,7 @@ import { complain, inform } from "./messages";
 import { graphRequest, locateRequest, type Suspect, targetOf } from "./protocol";
 import type { Server } from "./server";
 
-function page(webview: vscode.Webview, extension: vscode.Uri, svg: string): string {
+function page(webview: vscode.Webview, extension: vscode.Uri, svg: string, line: number): string {
   const resource = (file: string): string =>
     webview.asWebviewUri(vscode.Uri.joinPath(extension, file)).toString();
   const nonce = randomUUID();
@@ -23,9 +23,9 @@ function page(webview: vscode.Webview, extension: vscode.Uri, svg: string): stri
     <button data-zoom="0.8" title="Zoom out">−</button>
     <button data-zoom="1.25" title="Zoom in">+</button>
     <button data-zoom="fit">Fit</button>
-    <span>Click a node to go to its line.</span>
+    <span>Click a node to go to its line. Solid arrows are control, dashed ones data.</span>
   </nav>
-  <main>${svg.slice(svg.indexOf("<svg"))}</main>
+  <main data-line="${line}">${svg.slice(svg.indexOf("<svg"))}</main>
   <script nonce="${nonce}" src="${resource("dist/graphPage.js")}"></script>
 </body>
 </html>`;
@@ -45,7 +45,7 @@ export class GraphPanel {
     this.panel ??= this.create();
     this.uri = suspect.location.uri;
     this.panel.title = `Dependences of ${shortName(suspect.location)}`;
-    this.panel.webview.html = page(this.panel.webview, this.extension, svg);
+    this.panel.webview.html = page(this.panel.webview, this.extension, svg, suspect.testedLine);
     this.panel.reveal(undefined, true);
   }
 

@@ -31,7 +31,7 @@ function decoration(suspect: Suspect): vscode.DecorationOptions {
   const reasoned = settings().inlineReason && (suspect.rank === 1 || suspect.heat === "high");
   return {
     range: new vscode.Range(line, character, line, character),
-    renderOptions: reasoned ? { after: { contentText: suspect.reason } } : undefined,
+    renderOptions: reasoned ? { after: { contentText: suspect.remark } } : undefined,
   };
 }
 

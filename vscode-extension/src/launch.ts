@@ -8,6 +8,8 @@ export interface Launch {
   sourceMap: Record<string, string>;
   gdbCommands: string[];
   lldbCommands: string[];
+  /** A file to read as standard input. */
+  stdin?: string;
 }
 
 export function launchConfiguration(type: string, launch: Launch): Record<string, unknown> {
@@ -15,12 +17,12 @@ export function launchConfiguration(type: string, launch: Launch): Record<string
   if (type === "cppdbg") {
     return {
       program,
-      args,
+      args: launch.stdin === undefined ? args : [...args, "<", launch.stdin],
       cwd,
       MIMode: "gdb",
       environment: Object.entries(env).map(([name, value]) => ({ name, value })),
       sourceFileMap: sourceMap,
-      postRemoteConnectCommands: launch.gdbCommands.map((text) => ({ text })),
+      setupCommands: launch.gdbCommands.map((text) => ({ text })),
     };
   }
   return {
@@ -28,6 +30,7 @@ export function launchConfiguration(type: string, launch: Launch): Record<string
     args,
     cwd,
     env,
+    stdio: launch.stdin === undefined ? undefined : [launch.stdin, null, null],
     sourceMap: type === "lldb" ? sourceMap : Object.entries(sourceMap),
     preRunCommands: launch.lldbCommands,
   };

@@ -13,7 +13,7 @@ export function isIn(location: Location, document: vscode.TextDocument): boolean
 }
 
 export function baseName(uri: string): string {
-  return path.basename(vscode.Uri.parse(uri).fsPath);
+  return path.basename(vscode.Uri.parse(uri).fsPath).replaceAll(/\p{Cc}/gu, "\uFFFD");
 }
 
 /** "ring.cpp:18" */

@@ -30,6 +30,7 @@ export interface Suspect {
   source: string;
   reason: string;
   values: string;
+  remark: string;
   chain: Step[];
 }
 

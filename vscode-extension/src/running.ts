@@ -15,12 +15,19 @@ export function requireTrust(): void {
   throw new vscode.CancellationError();
 }
 
+/** The Testing view starts a save of its own, which cuts ours short before the file is written. */
+async function saveAll(): Promise<void> {
+  const unsaved = (): boolean =>
+    vscode.workspace.textDocuments.some(({ isDirty, isUntitled }) => isDirty && !isUntitled);
+  for (let tries = 0; tries < 3 && unsaved(); ++tries) await vscode.workspace.saveAll(false);
+}
+
 export async function runTests(
   server: Server,
   target: Target,
   cancellation?: vscode.CancellationToken,
 ): Promise<void> {
   requireTrust();
-  await vscode.workspace.saveAll(false);
+  await saveAll();
   await server.execute("culprit.run", target, cancellation);
 }

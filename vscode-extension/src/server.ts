@@ -40,9 +40,9 @@ function findProgram(name: string): string | undefined {
 }
 
 async function explainMissingProgram(): Promise<void> {
-  const actions: Record<string, [string, string]> = {
+  const actions: Record<string, [string, ...string[]]> = {
     "Set Its Path": ["workbench.action.openSettings", "culprit.path"],
-    "How to Install": ["workbench.action.openWalkthrough", "culprit.culprit#start"],
+    "How to Install": ["culprit.showInstallation"],
   };
   const choice = await vscode.window.showErrorMessage(
     inert(`Culprit's server, "${settings().path}", was not found. `) +
@@ -51,6 +51,17 @@ async function explainMissingProgram(): Promise<void> {
   );
   const action = choice && actions[choice];
   if (action) await vscode.commands.executeCommand(...action);
+}
+
+/** VS Code leaves no gap between a hover's cells. */
+function spaceTables(hover: vscode.Hover | null | undefined): vscode.Hover | null | undefined {
+  for (const part of hover?.contents ?? []) {
+    if (!(part instanceof vscode.MarkdownString)) continue;
+    part.value = part.value.replaceAll(/^\| (?!:-).*/gm, (row) =>
+      row.replaceAll(/ +\| /g, "&emsp; | "),
+    );
+  }
+  return hover;
 }
 
 export class Server {
@@ -128,6 +139,10 @@ export class Server {
       {
         documentSelector: ["c", "cpp"].map((language) => ({ scheme: "file", language })),
         initializationOptions: serverSettings,
+        middleware: {
+          provideHover: async (document, position, token, next) =>
+            spaceTables(await next(document, position, token)),
+        },
         outputChannel: this.log,
         diagnosticCollectionName: "culprit",
         revealOutputChannelOn: lsp.RevealOutputChannelOn.Never,

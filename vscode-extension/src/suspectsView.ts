@@ -38,7 +38,7 @@ function suspectRow(suspect: Suspect, root: string): Row {
   return {
     ...targetOf(suspect),
     id: `${root} ${suspect.location.uri} ${suspect.testedLine}`,
-    label: `${suspect.rank}. ${suspect.percentage}  ${shortName(suspect.location)}`,
+    label: `${suspect.rank}. ${shortName(suspect.location)} (${suspect.percentage})`,
     description: suspect.source,
     tooltip: `${suspect.source}\n\n${suspect.reason}`,
     iconPath: new vscode.ThemeIcon("circle-filled", heatColor(suspect.heat)),

@@ -1,6 +1,6 @@
 // The tests in the Testing view, with their verdicts from whoever ran them.
 import * as vscode from "vscode";
-import { baseName, toLocation } from "./locations";
+import { baseName, shortName, toLocation } from "./locations";
 import { complain, inert } from "./messages";
 import type { Test, TestList } from "./protocol";
 import type { Results } from "./results";
@@ -92,6 +92,14 @@ class TestingView {
     run.end();
   }
 
+  private summary(root: string): string {
+    const suspects = (this.results.lists.get(root)?.suspects ?? []).map(
+      ({ rank, location, percentage, reason }) =>
+        `${rank}. ${shortName(location)} (${percentage}): ${reason}`,
+    );
+    return [this.results.statuses.get(root)?.message, ...suspects, ""].join("\r\n");
+  }
+
   /** All affected tests run, since passing ones are evidence. The chosen ones are explained. */
   private async runFolder(
     root: string,
@@ -106,6 +114,7 @@ class TestingView {
     try {
       await runTests(this.server, { uri: root, tests }, run.token);
       for (const entry of entries()) report(run, entry);
+      run.appendOutput(this.summary(root));
     } catch (error) {
       if (error instanceof vscode.CancellationError) return;
       run.appendOutput(String(error).replaceAll("\n", "\r\n"));

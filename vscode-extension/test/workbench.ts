@@ -22,6 +22,7 @@ const quietSettings = {
   "files.autoSave": "off",
   "git.enabled": false,
   "security.workspace.trust.startupPrompt": "never",
+  "terminal.integrated.gpuAcceleration": "off",
   "workbench.colorTheme": "Dark Modern",
   "workbench.secondarySideBar.defaultVisibility": "hidden",
   "workbench.startupEditor": "none",
@@ -96,6 +97,12 @@ export class Workbench {
 
   async command(title: string): Promise<void> {
     await this.pick(`>${title}`, title);
+  }
+
+  /** Runs a command that offers a list, and takes an entry. */
+  async choose(title: string, entry: string): Promise<void> {
+    await this.command(title);
+    await this.find(".quick-input-list .monaco-list-row", entry).click();
   }
 
   private async startServer(): Promise<string> {

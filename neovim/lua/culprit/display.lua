@@ -49,7 +49,7 @@ local function trailing_text(suspect)
   end
   local shown_by_diagnostics = vim.diagnostic.config().virtual_text
   if not shown_by_diagnostics and (suspect.rank == 1 or suspect.heat == 'high') then
-    table.insert(chunks, { '  ' .. suspect.reason, heats[suspect.heat].name .. 'Reason' })
+    table.insert(chunks, { '  ' .. suspect.remark, heats[suspect.heat].name .. 'Reason' })
   end
   return chunks
 end
@@ -126,8 +126,22 @@ local function keep_lenses_fresh(buffer)
   refresh()
 end
 
+--- Neovim 0.12 ignores a server's request to refresh once a buffer has been edited.
+--- @param client_id integer
+function M.renew_lenses(client_id)
+  for buffer in pairs(vim.lsp.get_client_by_id(client_id).attached_buffers) do
+    if vim.lsp.codelens.is_enabled({ bufnr = buffer }) then
+      vim.lsp.codelens.enable(false, { bufnr = buffer })
+      vim.lsp.codelens.enable(true, { bufnr = buffer })
+    end
+  end
+end
+
+--- @param client vim.lsp.Client
 --- @param buffer integer
-function M.attach(buffer)
+function M.attach(client, buffer)
+  -- The sign column stays free for breakpoints.
+  vim.diagnostic.config({ signs = false }, vim.lsp.diagnostic.get_namespace(client.id, false))
   draw(buffer)
   if vim.lsp.codelens.enable then
     vim.lsp.codelens.enable(true, { bufnr = buffer })

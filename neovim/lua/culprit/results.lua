@@ -15,6 +15,7 @@
 --- @field source string
 --- @field reason string
 --- @field values string
+--- @field remark string
 --- @field chain lsp.DiagnosticRelatedInformation[]
 
 --- @class culprit.Status
