@@ -42,6 +42,13 @@ std::vector<protocol::RelatedInformation> View::chain(const Suspect& suspect) co
     const std::optional<protocol::Location> location = locate(step.location);
     if (location) steps.push_back({*location, printable(step.message)});
   }
+  // An exception or a crash leaves no failing check, so the chain ends at the test.
+  const std::optional<Execution>& execution = suspect.explanation->execution;
+  for (const TestCase& test : snapshot.diagnosis().tests) {
+    if (!execution || test.name != execution->test || test.failure) continue;
+    const std::optional<protocol::Location> location = locate(test.definition);
+    if (location) steps.push_back({*location, printable(test.name) + " fails"});
+  }
   return steps;
 }
 

@@ -24,17 +24,17 @@ std::string behaviour_table(const Explanation& why, const Markdown& markdown) {
       behaviours, [&](const Behaviour& row) { return row.context != behaviours.front().context; });
 
   const std::string failing = why.execution ? why.execution->test : "the failing test";
+  // Code comes after the counts, or an editor that hides its backticks would misalign them.
   std::vector<std::vector<std::string>> rows = {
-      {"Here", "Given", "In " + markdown.text(failing), "In passing tests"}};
+      {"In " + markdown.text(failing), "In passing tests", "Here", "Given"}};
   for (const Behaviour& row : behaviours) {
-    const std::string seen = times(row.failing_count);
     std::string expected = times(row.passing_count);
     if (row.passing_count > 0) expected += " (" + percent(row.probability) + ")";
-    rows.push_back({markdown.code(row.state), markdown.text(row.context),
-                    row.suspicious ? markdown.strong(seen + " ◀") : seen, expected});
+    rows.push_back({times(row.failing_count) + (row.suspicious ? " ◀ suspicious" : ""), expected,
+                    markdown.code(row.state), markdown.text(row.context)});
   }
   if (!contexts_differ) {
-    for (std::vector<std::string>& row : rows) row.erase(row.begin() + 1);
+    for (std::vector<std::string>& row : rows) row.pop_back();
   }
   return markdown.table(std::move(rows));
 }

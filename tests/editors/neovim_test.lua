@@ -29,7 +29,10 @@ end
 --- @param what string
 --- @param holds fun(): any
 local function eventually(what, holds)
-  if not vim.wait(120000, function() return holds() and true or false end, 50) then
+  local held = vim.wait(120000, function()
+    return holds() and true or false
+  end, 50)
+  if not held then
     error(('never true: %s\n%s\n%s'):format(what, screen(), table.concat(messages, '\n')), 2)
   end
 end
@@ -143,6 +146,7 @@ end)
 step('the chain goes to the location list, and the graph to a viewer', function()
   vim.cmd('Culprit chain')
   assert(text_of():find('head_ is written', 1, true))
+  assert(vim.fn.getline('$'):find('ring_test.cpp.* fails$'), text_of())
   vim.cmd.lclose()
   local opened
   vim.ui.open = function(file)

@@ -51,7 +51,7 @@ const steps: Record<string, () => Promise<void>> = {
       .click();
     await code.see(".tab", "install.md");
     await code.command("View: Close Editor");
-    await code.choose("Welcome: Open Walkthrough", "Get Started with Culprit");
+    await code.command("Welcome: Open Walkthrough", "Get Started with Culprit");
     await code.see(".getting-started-step", "Install the culprit program");
     await code.command("View: Close Editor");
     code.configure("Machine", { "culprit.path": program });
@@ -82,8 +82,14 @@ const steps: Record<string, () => Promise<void>> = {
       await code.page.locator(".glyph-margin-widgets [class*=TextEditorDecorationType]").count(),
       0,
     );
+    await code
+      .find("[role=treeitem]", /1\. ring\.cpp:18/)
+      .locator(".monaco-tl-twistie")
+      .click();
+    await code.see("[role=treeitem]", "head_ is written");
     await code.find(lens, "Suspect 1").click();
     await code.see(".monaco-hover table td", "head_ == slots_.size()");
+    await code.photograph("vscode");
     await code.page.keyboard.press("Escape");
   },
 
@@ -94,6 +100,11 @@ const steps: Record<string, () => Promise<void>> = {
     await code.see(".statusbar-item", "Ln 18,");
   },
 
+  async "a light theme has its own colours"() {
+    await code.command("Preferences: Color Theme", "Light Modern");
+    await paintBecomes(fault, "background", /^rgba\(255, 77, 0/);
+  },
+
   async "a node of the graph leads to its line"() {
     await code.find(lens, "Graph").click();
     const picture = code.page
@@ -101,6 +112,7 @@ const steps: Record<string, () => Promise<void>> = {
       .frameLocator("#active-frame");
     await picture.locator("a", { hasText: "++head_" }).first().click();
     await code.see(".statusbar-item", "Ln 17,");
+    await code.photograph("vscode-graph");
     await code.command("View: Close Editors in Other Groups");
   },
 
@@ -110,10 +122,8 @@ const steps: Record<string, () => Promise<void>> = {
     await code.command("Terminal: Kill All Terminals");
   },
 
-  async "light and high-contrast themes have their own look"() {
-    await code.choose("Preferences: Color Theme", "Light Modern");
-    await paintBecomes(fault, "background", /^rgba\(255, 77, 0/);
-    await code.choose("Preferences: Color Theme", "Dark High Contrast");
+  async "a high-contrast theme has an outline"() {
+    await code.command("Preferences: Color Theme", "Dark High Contrast");
     await paintBecomes(fault, "outline", outlined);
   },
 

@@ -17,6 +17,8 @@ const editors = environment("CULPRIT_EDITOR_PREFIX");
 
 const quietSettings = {
   "chat.disableAIFeatures": true,
+  "editor.fontFamily": "JetBrains Mono, monospace",
+  "editor.hover.above": false,
   "editor.minimap.enabled": false,
   "extensions.ignoreRecommendations": true,
   "files.autoSave": "off",
@@ -88,21 +90,37 @@ export class Workbench {
     await this.find(selector, text).waitFor({ state: "detached" });
   }
 
-  /** Types into the quick-open box, and takes the entry with this text. */
-  async pick(typed: string, entry: string): Promise<void> {
-    await this.page.keyboard.press("F1");
-    await this.find(".quick-input-box input").fill(typed);
-    await this.find(".quick-input-list .monaco-list-row", entry).click();
+  /** Renews a picture in the docs, if $CULPRIT_SCREENSHOTS names their folder. */
+  async photograph(name: string): Promise<void> {
+    const folder = process.env.CULPRIT_SCREENSHOTS;
+    if (!folder) return;
+    await this.page.waitForTimeout(2000);
+    await this.page.screenshot({ path: path.join(folder, `${name}.png`) });
   }
 
-  async command(title: string): Promise<void> {
-    await this.pick(`>${title}`, title);
+  /** Types into the quick-open box and takes an entry, then `choice` from the list that it opens. */
+  async pick(typed: string, entry: string, choice?: string): Promise<void> {
+    const take = async (text: string, row: string): Promise<void> => {
+      await this.find(".quick-input-box input").fill(text, { timeout: 4000 });
+      await this.find(".quick-input-list .monaco-list-row", row).click({ timeout: 8000 });
+    };
+    // The box closes if anything takes the focus, as a webview does when it has loaded.
+    for (let tries = 1; ; ++tries) {
+      try {
+        await this.page.keyboard.press("F1");
+        await take(typed, entry);
+        if (choice === undefined) return;
+        await this.find(".quick-input-box input[placeholder^=Select]").waitFor({ timeout: 8000 });
+        await take(choice, choice);
+        return;
+      } catch (error) {
+        if (tries === 6) throw error;
+      }
+    }
   }
 
-  /** Runs a command that offers a list, and takes an entry. */
-  async choose(title: string, entry: string): Promise<void> {
-    await this.command(title);
-    await this.find(".quick-input-list .monaco-list-row", entry).click();
+  async command(title: string, choice?: string): Promise<void> {
+    await this.pick(`>${title}`, title, choice);
   }
 
   private async startServer(): Promise<string> {

@@ -152,6 +152,10 @@ end
 
 define_highlights()
 vim.api.nvim_create_autocmd('ColorScheme', { group = group, callback = define_highlights })
-vim.api.nvim_create_autocmd('User', { group = group, pattern = 'CulpritChanged', callback = redraw })
+vim.api.nvim_create_autocmd('User', {
+  group = group,
+  pattern = 'CulpritChanged',
+  callback = redraw,
+})
 
 return M

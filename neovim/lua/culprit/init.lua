@@ -136,11 +136,13 @@ M.previous = step(-1)
 
 M.explain = on_suspect(function(suspect)
   jump_to(suspect)
-  local at = { textDocument = { uri = suspect.location.uri }, position = suspect.location.range.start }
+  local location = suspect.location
+  local at = { textDocument = { uri = location.uri }, position = location.range.start }
   request('textDocument/hover', at, function(hover)
     if hover then
       local lines = vim.split(hover.contents.value, '\n')
-      vim.lsp.util.open_floating_preview(lines, 'markdown', { focus_id = 'culprit', max_width = 100 })
+      local options = { focus_id = 'culprit', max_width = 100, anchor_bias = 'below' }
+      vim.lsp.util.open_floating_preview(lines, 'markdown', options)
     end
   end)
 end)
