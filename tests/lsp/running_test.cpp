@@ -113,7 +113,8 @@ TEST_F(Running, TakesInRunsFromATerminalAndImports) {
   editor->wait_until([&] { return best_line() == fault; });
   ASSERT_EQ(project.sh("culprit export ../bundle && culprit clean").status, 0);
   editor->wait_until([&] { return editor->diagnostics.empty(); });
-  project.sh("culprit import ../bundle");
+  const Output imported = project.sh("culprit import ../bundle");
+  ASSERT_LT(imported.status, 2) << imported.err;
   editor->wait_until([&] { return best_line() == fault; });
 }
 

@@ -9,7 +9,7 @@ interface Settings {
 }
 
 export function settings(): Settings {
-  return vscode.workspace.getConfiguration().get("culprit") as Settings;
+  return vscode.workspace.getConfiguration().get("culprit", {} as Settings);
 }
 
 export function isWatching(): boolean {
