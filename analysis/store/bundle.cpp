@@ -6,6 +6,7 @@
 #include <ranges>
 
 #include "analysis/support/hash.h"
+#include "analysis/trace/events.h"
 
 namespace culprit {
 namespace {
@@ -122,7 +123,8 @@ void read_observations(Decoder& decoder, const Program& program, Catalog& catalo
     const auto observation = read<Observation>(decoder);
     // The graph is missing if a test ran a program and then deleted it.
     const Function* function = program.find(observation.function);
-    Decoder::require(function == nullptr || observation.probe < function->probes.size());
+    Decoder::require(function == nullptr || event_of(observation) ||
+                     observation.probe < function->probes.size());
     Decoder::require(catalog.intern(observation) == id);
   }
 }

@@ -32,6 +32,11 @@ TEST(Evidence, ACrashAndItsCallersAreNamedButAFailedAssertionOfTheTestIsNoCrashO
   EXPECT_THAT(explanation(project, report, "CALL"),
               HasSubstr("crashed within this call, at line 3."));
   EXPECT_THAT(explanation(project, report, "FINE"), testing::Not(HasSubstr("crashed")));
+
+  const Output moved =
+      project.sh("culprit export ../bundle && culprit clean && culprit import ../bundle");
+  ASSERT_EQ(moved.status, 0) << moved.err;
+  EXPECT_EQ(project.json("report")["suspects"], report["suspects"]);
 }
 
 TEST(Evidence, AValueThatWrappedAroundIsPointedOut) {
