@@ -42,6 +42,8 @@ struct Test {
   std::string message;
   std::optional<Location> definition;
   std::optional<Location> failure;
+
+  bool operator==(const Test&) const = default;
 };
 
 struct TestsParams {

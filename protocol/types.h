@@ -37,6 +37,8 @@ struct Range {
 struct Location {
   std::string uri;
   Range range;
+
+  bool operator==(const Location&) const = default;
 };
 
 struct WorkspaceFolder {

@@ -114,7 +114,16 @@ void Publisher::publish_soon(const std::string& edited_uri) {
 
 void Publisher::publish_tests() {
   if (!session_.capabilities.extensions) return;
-  for (const auto& folder : folders_) update(method::tests, tests_of(*folder, session_));
+  std::map<std::string, std::vector<protocol::Test>> sent;
+  for (const auto& folder : folders_) {
+    protocol::TestsParams list = tests_of(*folder, session_);
+    const auto before = sent_tests_.find(list.root);
+    if (before == sent_tests_.end() || before->second != list.tests) {
+      session_.client.send(method::tests, list);
+    }
+    sent[list.root] = std::move(list.tests);
+  }
+  sent_tests_ = std::move(sent);
 }
 
 /// An edited document's marks are sent even if they stand still: the client has moved its own.

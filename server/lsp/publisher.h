@@ -33,6 +33,8 @@ class Publisher {
   Session& session_;
   const Folders& folders_;
   std::set<std::string> edited_;
+  /// By root. Writing thousands of tests as JSON only to compare them would stall the strand.
+  std::map<std::string, std::vector<protocol::Test>> sent_tests_;
   std::map<std::string, std::string> sent_diagnostics_;                   ///< By URI.
   std::map<std::pair<std::string, std::string_view>, std::string> sent_;  ///< By root and method.
 };
