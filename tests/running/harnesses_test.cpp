@@ -138,11 +138,11 @@ TEST(TestFunctions, MethodsThatAMacroNamesWithReportsAtTheEnd) {
                          void run() {
                            CASE(above);
                            CASE(within);
-                           CASE(farAbove);
+                           CASE(operatorAbove);
                          }
                          void within() { EQUALS(clamp(4, 0, 9), 4); }
                          void above() { EQUALS(clamp(12, 0, 9), 9); }  // CHECK_FAILS
-                         void farAbove() { EQUALS(clamp(99, 0, 7), 7); }
+                         void operatorAbove() { EQUALS(clamp(99, 0, 7), 7); }
                        };
                        int main() {
                          TestClamp().run();
@@ -153,7 +153,7 @@ TEST(TestFunctions, MethodsThatAMacroNamesWithReportsAtTheEnd) {
                      "build = '$CXX -Isrc -xc++ src/lib.c tests/unit.cpp -o unit'\n" + one_test}}));
   const Report report = run_culprit(scratch);
   EXPECT_EQ(report.verdicts(), (Verdicts{{"TestClamp::above", "failed"},
-                                         {"TestClamp::farAbove", "failed"},
+                                         {"TestClamp::operatorAbove", "failed"},
                                          {"TestClamp::within", "passed"}}));
   EXPECT_EQ(report.tests.at("TestClamp::above").message,
             place_of(scratch, "tests/unit.cpp", "CHECK_FAILS") + ": wanted 9");

@@ -2,6 +2,7 @@
 #include "analysis/runtime/harness.h"
 
 #include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/DebugInfoMetadata.h>
@@ -75,6 +76,11 @@ llvm::BasicBlock* way_past(llvm::BasicBlock& failure) {
                              : branch->getSuccessor(branch->getSuccessor(0) == block ? 1 : 0);
   }
   return nullptr;
+}
+
+bool is_operator(llvm::StringRef name) {
+  return name.consume_front("operator") && !name.empty() && !llvm::isAlnum(name[0]) &&
+         name[0] != '_';
 }
 
 bool is_standard_or_ours(const llvm::Function& callee) {
@@ -283,8 +289,7 @@ class Marker {
     const bool can_return_at_once = (result->isVoidTy() || result->isIntOrPtrTy()) &&
                                     !function_.hasStructRetAttr() &&
                                     !function_.isPresplitCoroutine();
-    if (!can_return_at_once || source_.isArtificial() || source_.getName().starts_with("operator"))
-      return;
+    if (!can_return_at_once || source_.isArtificial() || is_operator(source_.getName())) return;
     llvm::Constant* routine = describe(guess);
     for (llvm::BasicBlock& block : function_) {
       auto* exit = llvm::dyn_cast<llvm::ReturnInst>(block.getTerminator());
