@@ -53,6 +53,8 @@ export async function chooseSuspect(results: Results, target?: Target): Promise<
 }
 
 export async function showExplanation(suspect: Suspect): Promise<void> {
-  await reveal(suspect.location);
+  // In the indentation, the diagnostic and its chain do not crowd the explanation out of the hover.
+  const start = { line: suspect.location.range.start.line, character: 0 };
+  await reveal({ uri: suspect.location.uri, range: { start, end: start } });
   await vscode.commands.executeCommand("editor.action.showHover");
 }

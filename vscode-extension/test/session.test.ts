@@ -8,6 +8,7 @@ const code = new Workbench();
 const fault = /head_\s>\sslots_/;
 const status = "[id='culprit.culprit.status']";
 const lens = ".codelens-decoration a";
+const bestLenses = ".codelens-decoration:has-text('Suspect 1') a";
 
 /** How the editor paints the row that has this text. */
 async function paintOf(text: RegExp): Promise<{ background: string; outline: string }> {
@@ -106,7 +107,7 @@ const steps: Record<string, () => Promise<void>> = {
   },
 
   async "a node of the graph leads to its line"() {
-    await code.find(lens, "Graph").click();
+    await code.find(bestLenses, "Graph").click();
     const picture = code.page
       .frameLocator("iframe.webview[src*=culprit]")
       .frameLocator("#active-frame");
@@ -117,7 +118,7 @@ const steps: Record<string, () => Promise<void>> = {
   },
 
   async "the debugger stops at the suspect"() {
-    await code.find(lens, "Debug").click();
+    await code.find(bestLenses, "Debug").click();
     await code.see(".xterm-rows", /18\s+if \(head_ > slots_.*\(gdb\)/);
     await code.command("Terminal: Kill All Terminals");
   },
