@@ -29,22 +29,59 @@ struct Weight {
 #define WEIGHT(name, weight) \
   Weight { Signal::name, #name, weight }
 
-/// docs/accuracy.md says how these were fitted.
+/// docs/accuracy.md says how these were fitted. The last three, of history, are set by hand.
+// clang-format off
 constexpr std::array weights = {
-    WEIGHT(line_spectrum, 2),  WEIGHT(failing_share, 2),      WEIGHT(function_spectrum, 0),
-    WEIGHT(state_gain, 1),     WEIGHT(configuration_gain, 1), WEIGHT(rank_cp, 1),
-    WEIGHT(early_surprise, 1), WEIGHT(flow_read_gain, 0.3),   WEIGHT(flow_write_gain, 0.3),
-    WEIGHT(caller_gain, 0.2),  WEIGHT(callee_gain, 0.2),      WEIGHT(value_gain, 0.5),
-    WEIGHT(out_of_range, 0.2), WEIGHT(used_by_surprise, 0.5), WEIGHT(follows_surprise, -0.5),
-    WEIGHT(blame, 0.2),        WEIGHT(beside_surprise, 0.2),  WEIGHT(in_slice, 0.5),
-    WEIGHT(near_failure, 0),   WEIGHT(after_failure, -2),     WEIGHT(branch_not_taken, 0.2),
-    WEIGHT(stopped_here, 1),   WEIGHT(on_stack, 1),           WEIGHT(function_on_stack, 1),
-    WEIGHT(in_message, 1),     WEIGHT(named_by_test, 0.2),    WEIGHT(is_condition, 0.5),
-    WEIGHT(is_jump, -0.5),     WEIGHT(is_return, 0),          WEIGHT(is_call, 0),
-    WEIGHT(has_literal, 0.2),  WEIGHT(has_constant, 0.1),     WEIGHT(has_arithmetic, 0.2),
-    WEIGHT(complexity, 0.5),   WEIGHT(executions, 0),         WEIGHT(changed, 6),
-    WEIGHT(departs, 1),        WEIGHT(leads_to_departure, 6),
+    WEIGHT(line_spectrum, 1.71),
+    WEIGHT(failing_share, 0.16),
+    WEIGHT(in_every_failure, 0.58),
+    WEIGHT(necessary_gain, 0.20),
+    WEIGHT(sufficient, 0.65),
+    WEIGHT(peak, 0.45),
+    WEIGHT(function_spectrum, -0.20),
+    WEIGHT(state_gain, 0.37),
+    WEIGHT(configuration_gain, 0.32),
+    WEIGHT(rank_cp, 0.31),
+    WEIGHT(early_surprise, 0.18),
+    WEIGHT(flow_read_gain, 0.33),
+    WEIGHT(flow_write_gain, 0.93),
+    WEIGHT(caller_gain, 0.33),
+    WEIGHT(value_gain, 0.11),
+    WEIGHT(out_of_range, 0.24),
+    WEIGHT(used_by_surprise, 0.29),
+    WEIGHT(follows_surprise, -0.17),
+    WEIGHT(beside_surprise, 0.63),
+    WEIGHT(function_surprise, 0.42),
+    WEIGHT(in_slice, 0.50),
+    WEIGHT(near_failure, 0.53),
+    WEIGHT(at_failure, 0.49),
+    WEIGHT(recency, 0.99),
+    WEIGHT(after_failure, -0.76),
+    WEIGHT(branch_not_taken, -0.04),
+    WEIGHT(stopped_here, 0.16),
+    WEIGHT(on_stack, 0.37),
+    WEIGHT(function_on_stack, 0.40),
+    WEIGHT(in_message, -0.17),
+    WEIGHT(named_by_test, 0.46),
+    WEIGHT(is_condition, 0.11),
+    WEIGHT(is_equality, 0.50),
+    WEIGHT(fills_in, -0.25),
+    WEIGHT(is_step, -0.30),
+    WEIGHT(is_declaration, 0.46),
+    WEIGHT(is_ordering, 0.40),
+    WEIGHT(is_compound, 0.54),
+    WEIGHT(is_jump, -0.32),
+    WEIGHT(is_return, -0.78),
+    WEIGHT(is_call, -0.45),
+    WEIGHT(has_constant, -0.07),
+    WEIGHT(has_arithmetic, 0.21),
+    WEIGHT(complexity, 0.30),
+    WEIGHT(executions, -0.15),
+    WEIGHT(changed, 6),
+    WEIGHT(departs, 1),
+    WEIGHT(leads_to_departure, 6),
 };
+// clang-format on
 
 #undef WEIGHT
 
@@ -95,9 +132,10 @@ std::vector<std::pair<Signal, SignalTable::Remark>> Fusion::weightiest(LineId li
   auto remarks = table_.remarks(line);
   const auto effect = [&](const auto& remark) {
     const auto index = static_cast<std::size_t>(remark.first);
-    // Where a test stopped, and what a line's constants are, is worth knowing at any weight.
-    const bool is_fact =
-        remark.first == Signal::stopped_here || remark.first == Signal::has_constant;
+    // These are worth knowing at any weight.
+    constexpr std::array facts = {Signal::stopped_here, Signal::on_stack, Signal::in_message,
+                                  Signal::has_constant, Signal::branch_not_taken};
+    const bool is_fact = std::ranges::count(facts, remark.first) > 0;
     const double weight =
         remark.first == Signal::after_failure ? -weights[index].weight : weights[index].weight;
     return std::max(weight * table_.row(line)[index], is_fact ? least_effect : 0);

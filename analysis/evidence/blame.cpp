@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 
 #include "analysis/evidence/kinds.h"
 
@@ -32,31 +31,6 @@ void add_neighbours(const Inquiry& inquiry, const Course& course, SignalTable& t
   }
 }
 
-/// Each line hands its blame to the lines that it depends on, in equal parts, a few times over.
-void spread_blame(const Inquiry& inquiry, const Course& course, std::vector<double>& received) {
-  constexpr int rounds = 4;
-  constexpr double kept_per_round = 0.7;
-  std::set<std::pair<LineId, LineId>> edges;
-  for (const Dependence& dependence : course.dependences) {
-    const std::pair edge(inquiry.line_of(dependence.from), inquiry.line_of(dependence.to));
-    if (edge.first != edge.second && dependence.visit < course.visits_before_failure)
-      edges.insert(edge);
-  }
-  std::vector<double> causes(received.size());
-  for (const auto& [cause, effect] : edges) ++causes[effect];
-  const double top = std::ranges::max(inquiry.line_surprise);
-  std::vector<double> blame(received.size());
-  for (LineId line = 0; line < blame.size(); ++line)
-    blame[line] = std::pow(inquiry.line_surprise[line] / top, 4);
-  for (int round = 0; round < rounds; ++round) {
-    std::vector<double> handed(received.size());
-    for (const auto& [cause, effect] : edges)
-      handed[cause] += kept_per_round * blame[effect] / causes[effect];
-    for (LineId line = 0; line < blame.size(); ++line) received[line] += handed[line];
-    blame = std::move(handed);
-  }
-}
-
 /// Missing code leaves no node, and shows only in the lines around it.
 void add_adjacent(const Inquiry& inquiry, SignalTable& table) {
   for (std::size_t i = 1; i < inquiry.vertices.size(); ++i) {
@@ -71,18 +45,26 @@ void add_adjacent(const Inquiry& inquiry, SignalTable& table) {
   }
 }
 
+/// The function is found far more often than the line, so its best line speaks for the rest.
+void add_functions(const Inquiry& inquiry, SignalTable& table) {
+  DenseTable<double> best;
+  for (const VertexId id : inquiry.vertices) {
+    double& own = best[inquiry.decoder.vertices[id].routine];
+    own = std::max(own, inquiry.surprise[id]);
+  }
+  for (const VertexId id : inquiry.vertices) {
+    const Vertex& vertex = inquiry.decoder.vertices[id];
+    table.raise(vertex.line, Signal::function_surprise,
+                gain(best[vertex.routine], inquiry.line_surprise[vertex.line]));
+  }
+}
+
 }  // namespace
 
 void add_blame(const Inquiry& inquiry, SignalTable& table) {
-  std::vector<double> received(inquiry.line_surprise.size());
-  for (const Course& course : inquiry.courses) {
-    add_neighbours(inquiry, course, table);
-    spread_blame(inquiry, course, received);
-  }
-  for (LineId line = 0; line < received.size(); ++line) {
-    table.set(line, Signal::blame, std::log1p(10 * received[line] / inquiry.courses.size()));
-  }
+  for (const Course& course : inquiry.courses) add_neighbours(inquiry, course, table);
   add_adjacent(inquiry, table);
+  add_functions(inquiry, table);
 }
 
 }  // namespace culprit

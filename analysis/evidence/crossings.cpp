@@ -35,14 +35,12 @@ void add_flows(const Inquiry& inquiry, SignalTable& table) {
 
 void add_calls(const Inquiry& inquiry, const Course& course, SignalTable& table) {
   for (const Dependence& dependence : course.dependences) {
-    const bool is_call = dependence.kind == Dependence::Kind::call;
-    if (!is_call && dependence.kind != Dependence::Kind::result) continue;
+    if (dependence.kind != Dependence::Kind::call) continue;
     const LineId line = inquiry.line_of(dependence.from);
     const double effect = inquiry.line_surprise[inquiry.line_of(dependence.to)];
-    table.raise(line, is_call ? Signal::caller_gain : Signal::callee_gain,
-                gain(effect, inquiry.line_surprise[line]), [&inquiry, &dependence, is_call] {
-                  return fmt::format("{} {} at {}, where the failing run stands out more.",
-                                     is_call ? "It calls" : "Its result goes to",
+    table.raise(line, Signal::caller_gain, gain(effect, inquiry.line_surprise[line]),
+                [&inquiry, &dependence] {
+                  return fmt::format("It calls {}, where the failing run stands out more at {}.",
                                      inquiry.decoder.vertices[dependence.to].function->name,
                                      inquiry.place(dependence.to, dependence.from));
                 });

@@ -8,7 +8,7 @@ namespace culprit {
 
 /// Spectra over lines, functions, states and configurations, and RankCP.
 void add_spectra(const Inquiry& inquiry, SignalTable& table);
-/// Dependences across functions: through memory, arguments and results.
+/// Dependences across functions: through memory and arguments. Results are part of the slice.
 void add_crossings(const Inquiry& inquiry, SignalTable& table);
 /// Signs, zeros, null pointers, NaN, wrap-around, and values outside the passing range.
 void add_values(const Inquiry& inquiry, SignalTable& table);

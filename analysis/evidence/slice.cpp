@@ -42,9 +42,16 @@ void add_course(const Inquiry& inquiry, const Course& course, SignalTable& table
   const auto slice = slice_of(inquiry, course);
   for (const auto& [line, distance] : slice) {
     table.add(line, Signal::in_slice, share);
+    table.add(line, Signal::at_failure, distance == 0 ? share : 0);
     table.add(line, Signal::near_failure, share / (1 + distance));
   }
 
+  for (const VertexId vertex : course.vertices) {
+    const double when =
+        std::min<double>(course.first_visit.get(vertex), course.visits_before_failure);
+    table.raise(inquiry.line_of(vertex), Signal::recency,
+                when / (1.0 + course.visits_before_failure));
+  }
   DenseTable<std::uint8_t> seen;
   for (const VertexId vertex : course.vertices) {
     const LineId line = inquiry.line_of(vertex);

@@ -36,9 +36,26 @@ void add_early_surprises(const Inquiry& inquiry, const Course& course, SignalTab
   }
 }
 
+/// A fault's own state is often in every failing test, or in hardly any passing one.
+void add_extremes(const Inquiry& inquiry, const Vertex& vertex, SignalTable& table) {
+  const double by_line = inquiry.score(Fact::line, vertex.line);
+  for (const ConfigurationId id : vertex.configurations) {
+    for (const Counts& counts :
+         {inquiry.counts(Fact::configuration, id),
+          inquiry.counts(Fact::state, inquiry.decoder.configurations[id].state)}) {
+      if (counts.failing == counts.all_failing) {
+        table.raise(vertex.line, Signal::necessary_gain, gain(ochiai(counts), by_line));
+      }
+      table.raise(vertex.line, Signal::sufficient,
+                  counts.failing / (counts.failing + counts.passing + 1));
+    }
+  }
+}
+
 }  // namespace
 
 void add_spectra(const Inquiry& inquiry, SignalTable& table) {
+  const double top = std::ranges::max(inquiry.surprise);
   for (const VertexId id : inquiry.vertices) {
     const Vertex& vertex = inquiry.decoder.vertices[id];
     const Counts line = inquiry.counts(Fact::line, vertex.line);
@@ -46,6 +63,9 @@ void add_spectra(const Inquiry& inquiry, SignalTable& table) {
     table.set(vertex.line, Signal::failing_share, line.failing / line.all_failing);
     table.set(vertex.line, Signal::function_spectrum,
               log_score(inquiry.score(Fact::routine, vertex.routine)));
+    table.set(vertex.line, Signal::in_every_failure, line.failing == line.all_failing ? 1 : 0);
+    add_extremes(inquiry, vertex, table);
+    table.raise(vertex.line, Signal::peak, inquiry.surprise[id] >= top ? 1 : 0);
     double by_state = inquiry.score(Fact::vertex, id);
     for (const ConfigurationId configuration : vertex.configurations) {
       by_state =

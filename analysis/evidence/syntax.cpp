@@ -23,19 +23,26 @@ void add_mentions(const Vertex& vertex, SignalTable& table) {
 
 void add_constructs(const Vertex& vertex, SignalTable& table) {
   const auto tree = subtree_of(*vertex.function, vertex.node());
+  const Syntax& top = tree.front();
   const auto flag = [&](Signal signal, bool holds) {
     table.raise(vertex.line, signal, holds ? 1 : 0);
   };
-  flag(Signal::is_condition, vertex.node().predicate.has_value());
-  flag(Signal::is_jump, is_any(tree.front().kind, {"BreakStmt", "ContinueStmt", "GotoStmt"}));
-  flag(Signal::is_return, tree.front().kind == "ReturnStmt");
-  flag(Signal::is_call, !vertex.node().predicate && tree.front().kind.ends_with("CallExpr"));
-  for (const Syntax& construct : tree) {
-    flag(Signal::has_literal,
-         is_any(construct.kind, {"IntegerLiteral", "FloatingLiteral", "CharacterLiteral"}));
-    flag(Signal::has_arithmetic,
-         construct.kind == "BinaryOperator" &&
-             is_any(construct.terminal, {"+", "-", "*", "/", "%", "<<", ">>", "&", "|", "^"}));
+  flag(Signal::has_arithmetic, std::ranges::any_of(tree, [](const Syntax& construct) {
+         return construct.kind == "BinaryOperator" &&
+                is_any(construct.terminal, {"+", "-", "*", "/", "%", "<<", ">>", "&", "|", "^"});
+       }));
+  flag(Signal::is_jump, is_any(top.kind, {"BreakStmt", "ContinueStmt", "GotoStmt"}));
+  flag(Signal::is_return, top.kind == "ReturnStmt");
+  flag(Signal::is_declaration, top.kind == "VarDecl");
+  flag(Signal::is_step, top.kind == "UnaryOperator" && is_any(top.terminal, {"++", "--"}));
+  if (vertex.node().predicate) {
+    flag(Signal::is_condition, true);
+    flag(Signal::is_equality, is_any(top.terminal, {"==", "!="}));
+    flag(Signal::is_ordering, is_any(top.terminal, {"<", "<=", ">", ">="}));
+    flag(Signal::is_compound, is_any(vertex.function->syntax[top.parent].terminal, {"&&", "||"}));
+  } else if (vertex.node().kind == Node::Kind::statement && top.kind.ends_with("CallExpr")) {
+    flag(Signal::is_call, true);
+    flag(Signal::fills_in, !vertex.node().defines.empty());
   }
 }
 

@@ -21,6 +21,18 @@ std::string_view take_line(std::string_view& text) {
   return line;
 }
 
+/// One huge value would otherwise crowd out the rest of a message.
+std::string with_short_lines(std::string_view text) {
+  constexpr std::size_t longest_line = 400;
+  std::string shortened;
+  while (!text.empty()) {
+    const std::string_view line = take_line(text);
+    shortened += fmt::format("{}{}\n", line.substr(0, longest_line),
+                             line.size() > longest_line ? "..." : "");
+  }
+  return shortened;
+}
+
 std::string without_colours(std::string_view text) {
   static const Pattern colour(R"(\x1b\[[0-9;]*[mK])");
   std::string plain;
@@ -156,11 +168,17 @@ std::string SourcePaths::relative(std::string text) const {
 }
 
 std::string SourcePaths::message(std::string_view output) const {
-  std::string text = relative(without_colours(output.substr(0, 4 * longest_message)));
-  if (text.size() > longest_message) {
-    const std::string_view end = output.substr(output.size() - (longest_message / 2));
-    text.resize(std::min(longest_message / 2, text.rfind('\n', longest_message / 2)));
-    text += "\n...\n" + relative(without_colours(end.substr(end.find('\n') + 1)));
+  constexpr std::size_t looked_at = 8 * longest_message;
+  const auto tidy = [&](std::string_view part) {
+    return with_short_lines(relative(without_colours(part)));
+  };
+  std::string text = tidy(output.substr(0, looked_at));
+  if (text.size() > longest_message || output.size() > looked_at) {
+    std::string end = tidy(output.substr(output.size() - std::min(output.size(), looked_at)));
+    end.erase(0, end.size() - std::min(end.size(), longest_message / 2));
+    text.resize(
+        std::min({text.size(), longest_message / 2, text.rfind('\n', longest_message / 2)}));
+    text += "\n...\n" + end.substr(end.find('\n') + 1);
   }
   std::erase(text, '\0');
   text.erase(text.find_last_not_of(" \r\n") + 1);
