@@ -32,54 +32,54 @@ struct Weight {
 /// docs/accuracy.md says how these were fitted. The last three, of history, are set by hand.
 // clang-format off
 constexpr std::array weights = {
-    WEIGHT(line_spectrum, 1.71),
+    WEIGHT(line_spectrum, 1.68),
     WEIGHT(failing_share, 0.16),
     WEIGHT(in_every_failure, 0.58),
-    WEIGHT(necessary_gain, 0.20),
-    WEIGHT(sufficient, 0.65),
-    WEIGHT(peak, 0.45),
-    WEIGHT(function_spectrum, -0.20),
+    WEIGHT(necessary_gain, 0.19),
+    WEIGHT(sufficient, 0.67),
+    WEIGHT(peak, 0.47),
+    WEIGHT(function_spectrum, -0.18),
     WEIGHT(state_gain, 0.37),
-    WEIGHT(configuration_gain, 0.32),
-    WEIGHT(rank_cp, 0.31),
-    WEIGHT(early_surprise, 0.18),
-    WEIGHT(flow_read_gain, 0.33),
+    WEIGHT(configuration_gain, 0.31),
+    WEIGHT(rank_cp, 0.27),
+    WEIGHT(early_surprise, 0.20),
+    WEIGHT(flow_read_gain, 0.30),
     WEIGHT(flow_write_gain, 0.93),
     WEIGHT(caller_gain, 0.33),
-    WEIGHT(value_gain, 0.11),
-    WEIGHT(out_of_range, 0.24),
-    WEIGHT(used_by_surprise, 0.29),
-    WEIGHT(follows_surprise, -0.17),
-    WEIGHT(beside_surprise, 0.63),
-    WEIGHT(function_surprise, 0.42),
-    WEIGHT(in_slice, 0.50),
-    WEIGHT(near_failure, 0.53),
-    WEIGHT(at_failure, 0.49),
-    WEIGHT(recency, 0.99),
-    WEIGHT(after_failure, -0.76),
-    WEIGHT(branch_not_taken, -0.04),
-    WEIGHT(stopped_here, 0.16),
-    WEIGHT(on_stack, 0.37),
-    WEIGHT(function_on_stack, 0.40),
-    WEIGHT(in_message, -0.17),
-    WEIGHT(named_by_test, 0.46),
-    WEIGHT(is_condition, 0.11),
-    WEIGHT(is_equality, 0.50),
-    WEIGHT(fills_in, -0.25),
-    WEIGHT(is_step, -0.30),
-    WEIGHT(is_declaration, 0.46),
-    WEIGHT(is_ordering, 0.40),
-    WEIGHT(is_compound, 0.54),
+    WEIGHT(value_gain, 0.10),
+    WEIGHT(out_of_range, 0.25),
+    WEIGHT(used_by_surprise, 0.25),
+    WEIGHT(follows_surprise, -0.21),
+    WEIGHT(beside_surprise, 0.65),
+    WEIGHT(function_surprise, 0.49),
+    WEIGHT(in_slice, 0.48),
+    WEIGHT(near_failure, 0.66),
+    WEIGHT(at_failure, 0.53),
+    WEIGHT(recency, 1.00),
+    WEIGHT(after_failure, -0.77),
+    WEIGHT(branch_not_taken, 0.01),
+    WEIGHT(stopped_here, 0.12),
+    WEIGHT(on_stack, 0.36),
+    WEIGHT(function_on_stack, 0.37),
+    WEIGHT(in_message, -0.18),
+    WEIGHT(named_by_test, 0.42),
+    WEIGHT(is_condition, 0.16),
+    WEIGHT(is_equality, 0.46),
+    WEIGHT(fills_in, -0.24),
+    WEIGHT(is_step, -0.27),
+    WEIGHT(is_declaration, 0.44),
+    WEIGHT(is_ordering, 0.36),
+    WEIGHT(is_compound, 0.52),
     WEIGHT(is_jump, -0.32),
-    WEIGHT(is_return, -0.78),
-    WEIGHT(is_call, -0.45),
+    WEIGHT(is_return, -0.76),
+    WEIGHT(is_call, -0.49),
     WEIGHT(has_constant, -0.07),
-    WEIGHT(has_arithmetic, 0.21),
-    WEIGHT(complexity, 0.30),
+    WEIGHT(has_arithmetic, 0.19),
+    WEIGHT(complexity, 0.31),
     WEIGHT(executions, -0.15),
-    WEIGHT(changed, 6),
-    WEIGHT(departs, 1),
-    WEIGHT(leads_to_departure, 6),
+    WEIGHT(changed, 9.00),
+    WEIGHT(departs, 0.00),
+    WEIGHT(leads_to_departure, 2.00),
 };
 // clang-format on
 
@@ -128,13 +128,14 @@ double Fusion::score(LineId line) const {
 
 std::vector<std::pair<Signal, SignalTable::Remark>> Fusion::weightiest(LineId line) const {
   constexpr std::size_t most = 3;
-  constexpr double least_effect = 0.15;
+  constexpr double least_effect = 0.08;
   auto remarks = table_.remarks(line);
   const auto effect = [&](const auto& remark) {
     const auto index = static_cast<std::size_t>(remark.first);
     // These are worth knowing at any weight.
-    constexpr std::array facts = {Signal::stopped_here, Signal::on_stack, Signal::in_message,
-                                  Signal::has_constant, Signal::branch_not_taken};
+    constexpr std::array facts = {Signal::stopped_here,     Signal::on_stack,
+                                  Signal::in_message,       Signal::has_constant,
+                                  Signal::branch_not_taken, Signal::departs};
     const bool is_fact = std::ranges::count(facts, remark.first) > 0;
     const double weight =
         remark.first == Signal::after_failure ? -weights[index].weight : weights[index].weight;

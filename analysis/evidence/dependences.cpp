@@ -11,8 +11,14 @@ namespace {
 
 using Kind = Dependence::Kind;
 
-/// A function that is called from more places than this says little about any of them.
-constexpr std::size_t most_callers = 8;
+/// A function or a member that is used in more places than this says little about any of them.
+constexpr std::size_t most_users = 8;
+
+/// "head" for `ring->head` and "slots" for `slots[i]`: what different functions call alike.
+std::string_view member_name(std::string_view access) {
+  if (access.ends_with(']')) access = access.substr(0, access.rfind('['));
+  return access.substr(access.find_last_of(".>*") + 1);
+}
 
 class Finder {
  public:
@@ -25,10 +31,12 @@ class Finder {
         add(flow.writer, flow.reader, Kind::data, &flow.name);
       }
       note_calls(meaning);
+      note_memory(meaning);
       for (const ConfigurationId id : meaning.configurations)
         add_own(decoder.configurations[id], meaning);
     }
     add_calls();
+    add_omitted_writes();
     std::erase_if(found_, [&](const Dependence& found) {
       return found.kind == Kind::omitted && ran_.get(found.from) == 0;
     });
@@ -60,7 +68,7 @@ class Finder {
     const Sighting sighting{meaning.first_vertex + id, visit_};
     if (std::ranges::count(node.callees, Callee{0}) > 0) latest_indirect_call_ = sighting;
     if (!seen_nodes_.add({&function, id}).second) return;
-    ran_[sighting.vertex] = 1;
+    if (ran_.get(sighting.vertex) == 0) ran_[sighting.vertex] = visit_ + 1;
     for (const Callee callee : node.callees) callables_[callee].calls.push_back(sighting);
     const bool uses_argument = std::ranges::any_of(node.uses, [&](const Use& use) {
       return function.variables[use.variable].kind == Variable::Kind::parameter &&
@@ -110,9 +118,38 @@ class Finder {
     }
   }
 
+  void note_memory(const Meaning& meaning) {
+    if (seen_functions_.add(meaning.first_vertex).second)
+      functions_.emplace_back(meaning.function, meaning.first_vertex);
+    if (meaning.probe->kind != Probe::Kind::read || !meaning.probe->current) return;
+    std::vector<Sighting>& readers = readers_[member_name(meaning.probe->name)];
+    if (std::ranges::count(readers, *meaning.position(), &Sighting::vertex) == 0) {
+      readers.push_back({*meaning.position(), visit_});
+    }
+  }
+
+  /// A write that never ran is in no flow, so it is matched to its would-be readers by name.
+  void add_omitted_writes() {
+    for (const auto& [function, first_vertex] : functions_) {
+      for (const Probe& probe : function->probes) {
+        if (probe.kind != Probe::Kind::write || !probe.current || probe.name.empty()) continue;
+        const auto readers = readers_.find(member_name(probe.name));
+        if (ran_.get(first_vertex + *probe.current) != 0 || readers == readers_.end() ||
+            readers->second.size() > most_users)
+          continue;
+        for (const NodeId condition : function->nodes[*probe.current].control_parents) {
+          for (const Sighting& reader : readers->second) {
+            visit_ = std::max<std::size_t>(reader.visit, ran_.get(first_vertex + condition));
+            add(first_vertex + condition, reader.vertex, Kind::omitted, &probe.name);
+          }
+        }
+      }
+    }
+  }
+
   void add_calls() {
     for (const auto& [symbol, callable] : callables_) {
-      if (callable.calls.size() > most_callers) continue;
+      if (callable.calls.size() > most_users) continue;
       for (const Sighting& call : callable.calls) {
         for (const Sighting& entry : callable.entries) {
           visit_ = std::max(call.visit, entry.visit);
@@ -131,7 +168,10 @@ class Finder {
   std::vector<Dependence> found_;
   Interner<std::pair<VertexId, VertexId>> seen_;
   Interner<std::pair<const Function*, NodeId>> seen_nodes_;
-  DenseTable<std::uint8_t> ran_;
+  DenseTable<std::uint32_t> ran_;  ///< By vertex, its first visit, from 1.
+  Interner<VertexId> seen_functions_;
+  std::vector<std::pair<const Function*, VertexId>> functions_;
+  std::map<std::string_view, std::vector<Sighting>> readers_;
   std::map<Callee, Callable> callables_;
   std::optional<Sighting> latest_indirect_call_;
 };

@@ -10,6 +10,9 @@
 namespace culprit {
 namespace {
 
+/// A green trace cannot say whether a function that it did not enter is new.
+constexpr double likelihood_of_new_code = 0.75;
+
 /// What a node did in one run, in terms that survive edits around it.
 struct Conduct {
   std::set<std::uint32_t> outcomes;
@@ -66,6 +69,12 @@ class Comparison {
     for (const LineId line : changed) {
       table.raise(line, Signal::changed, 1,
                   [&test] { return fmt::format("This has changed since {} last passed.", test); });
+    }
+    for (const VertexId vertex : newly_called()) {
+      table.raise(inquiry_.line_of(vertex), Signal::changed, likelihood_of_new_code, [&test] {
+        return fmt::format(
+            "Changed code calls this function, which {} did not run when it last passed.", test);
+      });
     }
     if (!departure_) return;
     const VertexId departure = *departure_;
@@ -126,8 +135,10 @@ class Comparison {
     ++visit_;
     if (meaning.probe == nullptr) return;
     const Function* before = earlier(*meaning.function);
-    // Of a function that the green run did not enter, nothing says whether it is new.
-    if (before == nullptr) return;
+    if (before == nullptr) {
+      unknown_.insert(meaning.routine);
+      return;
+    }
     const auto [revision, added] = revisions_.try_emplace(meaning.function);
     if (added) revision->second = compare_versions(*before, *meaning.function);
     const auto& matches = revision->second.nodes;
@@ -152,6 +163,24 @@ class Comparison {
                          departure_ = meaning.first_vertex + node;
                        }
                      });
+  }
+
+  /// The nodes of functions that the green run did not enter, and that changed code leads to.
+  std::vector<VertexId> newly_called() const {
+    const auto routine = [&](VertexId vertex) { return inquiry_.decoder.vertices[vertex].routine; };
+    std::set<RoutineId> called;
+    for (const Dependence& call : course_.dependences) {
+      const bool from_new_code =
+          changed_.contains(call.from) || called.contains(routine(call.from));
+      if (call.kind == Dependence::Kind::call && from_new_code &&
+          unknown_.contains(routine(call.to))) {
+        called.insert(routine(call.to));
+      }
+    }
+    std::vector<VertexId> vertices;
+    std::ranges::copy_if(course_.vertices, std::back_inserter(vertices),
+                         [&](VertexId vertex) { return called.contains(routine(vertex)); });
+    return vertices;
   }
 
   /// One node of each changed line that ran before the departure: those on which it depends most
@@ -190,6 +219,7 @@ class Comparison {
   std::map<const Function*, Revision> revisions_;
   std::set<std::pair<const Function*, NodeId>> seen_;
   std::set<VertexId> changed_;
+  std::set<RoutineId> unknown_;                 ///< To the green run.
   std::map<VertexId, std::size_t> latest_run_;  ///< Of changed nodes, up to the departure.
   std::optional<VertexId> departure_;
   std::size_t visit_ = 0;

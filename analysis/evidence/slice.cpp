@@ -18,7 +18,10 @@ std::map<LineId, unsigned> slice_of(const Inquiry& inquiry, const Course& course
   }
   std::deque<std::pair<VertexId, unsigned>> pending;
   for (const VertexId frame : course.stack) pending.emplace_back(frame, 0);
-  if (course.last_before_failure) pending.emplace_back(*course.last_before_failure, 0);
+  if (const auto last = course.last_before_failure) {
+    // A last line that calls out, as to print, is the failure. Any other is one step before it.
+    pending.emplace_back(*last, inquiry.decoder.vertices[*last].node().callees.empty() ? 1 : 0);
+  }
   std::map<LineId, unsigned> distances;
   DenseTable<std::uint8_t> seen;
   while (!pending.empty()) {

@@ -73,7 +73,8 @@ CULPRIT_EXPORT void __culprit_advance(void) {
   if (board == NULL) return;
   if (step != board->steps) turns = 0;
   step = board->steps;
-  if (++turns < 4096 || turns % 256 == 0) __atomic_fetch_add(&board->advances, 1, __ATOMIC_RELAXED);
+  ++turns;
+  if (turns < 4096 || turns % 256 == 0) __atomic_fetch_add(&board->advances, 1, __ATOMIC_RELAXED);
 }
 
 /* Harnesses without a listener. */

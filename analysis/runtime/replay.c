@@ -31,8 +31,9 @@ void replay_count_firing(void) {
   if (watched_firings++ != stop_firing) return;
   struct CulpritFrameRecord frames[8];
   const void* runtime = binary_at((uintptr_t)&watched_tag);
-  for (unsigned i = capture_stack(frames, 8); i-- > 0 && binary_at(frames[i].address) != runtime;) {
-    __culprit_caller = frames[i].address;
+  const unsigned count = capture_stack(frames, 8);
+  for (unsigned i = 0; i < count && __culprit_caller == 0; ++i) {
+    if (binary_at(frames[i].address) != runtime) __culprit_caller = frames[i].address;
   }
   __culprit_stop();
 }

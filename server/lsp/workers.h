@@ -23,7 +23,7 @@ class Workers {
   /// `work` takes a stop token, and may touch only what it has copied. Then `done` runs on the
   /// strand, with a future that holds the result or the exception.
   template <class Work, class Done>
-  std::stop_source start(Work work, Done done) {
+  std::stop_source start(Work work, const Done& done) {
     using Task = std::packaged_task<std::invoke_result_t<Work, std::stop_token>(std::stop_token)>;
     const auto task = std::make_shared<Task>(std::move(work));
     const auto thread = threads_.emplace(threads_.end());

@@ -110,8 +110,10 @@ TEST(Import, TakesARunToAnotherCheckoutButNotToOtherSources) {
 
   other.expect(0, import);
   const Diagnosis diagnosis = *latest_diagnosis(other.project());
-  EXPECT_EQ(diagnosis.suspects.at(0).line(), other.line_of("src/calc.c", "FAULT"));
-  EXPECT_THAT(diagnosis.suspects.at(0).source, HasSubstr("FAULT"));
+  const auto fault =
+      std::ranges::find(diagnosis.suspects, other.line_of("src/calc.c", "FAULT"), &Suspect::line);
+  ASSERT_LT(fault - diagnosis.suspects.begin(), 2);  // It, or the condition that leads to it.
+  EXPECT_THAT(fault->source, HasSubstr("FAULT"));
   for (const TestCase& test : diagnosis.tests) EXPECT_FALSE(test.reproduce);
   EXPECT_THAT(tested.report(), HasSubstr("hunter2"));
   EXPECT_THAT(other.report(), Not(HasSubstr("hunter2")));

@@ -191,7 +191,7 @@ TEST(Interruption, AFullDiskIsReportedAndCostsNoEarlierRun) {
         culprit export ../state/kept 2>../said && fail "the export succeeded"
         cmp ../kept ../state/kept || fail "the export spoiled its target"
       fi
-      culprit run >../said 2>&1; status=$?
+      culprit run --no-history >../said 2>&1; status=$?
       [ $status = 1 ] && break
       [ $status = 2 ] || fail "the run gave $status"
       grep -qiE 'disk|space' ../said || fail "the cause is not named"

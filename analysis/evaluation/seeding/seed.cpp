@@ -136,7 +136,7 @@ class Seeder {
   /// The files of the case, if the fault makes one.
   std::optional<Texts> try_fault(Bench& bench, std::size_t index, const Monitor& monitor) const {
     const Fault& fault = faults_[index];
-    const Texts faulty = edited(sources_, {fault.edit});
+    Texts faulty = edited(sources_, {fault.edit});
     const Names broken = broken_tests(bench, faulty, monitor);
     if (broken.empty()) return std::nullopt;
     if (!options_.regression) return faulty;

@@ -86,8 +86,8 @@ CommandVerdict judge_command(const TestCommand& command, const Attempt& attempt,
     return {Verdict::timeout, describe_hang(attempt.hangs().front())};
   }
   const int signal = fatal_signal(result);
-  const CommandVerdict crash = {Verdict::crashed,
-                                signal != 0 ? fmt::format("{}.", strsignal(signal)) : ""};
+  CommandVerdict crash = {Verdict::crashed,
+                          signal != 0 ? fmt::format("{}.", strsignal(signal)) : ""};
   if (result.end == ProcessResult::End::signalled) return crash;
   if (result.code == command.skip_status ||
       first_found(command.skip_patterns, result.output) != nullptr) {
