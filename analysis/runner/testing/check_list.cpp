@@ -66,7 +66,7 @@ class Sources {
 
 std::string name_at(const Mark& mark) {
   constexpr std::size_t longest = 100;
-  const std::string label(trim(mark.name.substr(0, mark.name.find_first_of("\r\n"))));
+  std::string label(trim(mark.name.substr(0, mark.name.find_first_of("\r\n"))));
   if (!label.empty() && label.size() <= longest) return label;
   return fmt::format("{}:{}", fs::path(mark.file).filename().string(), mark.number);
 }

@@ -42,7 +42,7 @@ std::vector<std::string_view> Pattern::all_in(std::string_view text) const {
   boost::cmatch match;
   for (const char* from = text.data();
        from < text.data() + text.size() && compiled_->search(text, from, match);
-       from = match[0].second + (match.length() == 0 ? 1 : 0)) {
+       from = match[0].second + (match[0].first == match[0].second ? 1 : 0)) {
     int group = static_cast<int>(match.size()) - 1;
     for (int earlier = group; earlier > 0; --earlier) {
       if (match[earlier].matched) group = earlier;

@@ -165,6 +165,7 @@ class Splitter {
 
   std::vector<const Trace*> set_ups() const {
     std::vector<const Trace*> parts;
+    parts.reserve(suites_.size());
     for (const Suite& suite : suites_) parts.push_back(&suite.set_up);
     return parts;
   }
