@@ -129,17 +129,12 @@ double Fusion::score(LineId line) const {
 std::vector<std::pair<Signal, SignalTable::Remark>> Fusion::weightiest(LineId line) const {
   constexpr std::size_t most = 3;
   constexpr double least_effect = 0.08;
+  // Where a test crashed, or that a value wrapped around, is worth knowing whatever its weight.
+  constexpr double least_weight = 0.25;
   auto remarks = table_.remarks(line);
   const auto effect = [&](const auto& remark) {
     const auto index = static_cast<std::size_t>(remark.first);
-    // These are worth knowing at any weight.
-    constexpr std::array facts = {Signal::stopped_here,     Signal::on_stack,
-                                  Signal::in_message,       Signal::has_constant,
-                                  Signal::branch_not_taken, Signal::departs};
-    const bool is_fact = std::ranges::count(facts, remark.first) > 0;
-    const double weight =
-        remark.first == Signal::after_failure ? -weights[index].weight : weights[index].weight;
-    return std::max(weight * table_.row(line)[index], is_fact ? least_effect : 0);
+    return std::max(std::abs(weights[index].weight), least_weight) * table_.row(line)[index];
   };
   std::ranges::stable_sort(remarks, std::greater(), effect);
   std::erase_if(remarks, [&](const auto& remark) { return effect(remark) < least_effect; });
