@@ -24,7 +24,7 @@ std::vector<const Dependence*> effects_of(VertexId suspect, const Course& course
     if (!follows || decoder.vertices[dependence.to].line == line) continue;
     if (way_in.try_emplace(dependence.to, &dependence).second) latest = &dependence;
   }
-  const auto end = course.last_before_failure;
+  const auto end = course.stack.empty() ? course.last_before_failure : course.stack.front();
   if (end && way_in.contains(*end)) latest = way_in.at(*end);
   std::vector<const Dependence*> path;
   while (latest != nullptr) {

@@ -48,7 +48,7 @@ std::string label_of(const DrawnNode& node, bool highlighted) {
                                                        : "";
   std::string label = fmt::format(
       R"(<table border="1" color="#9aa0a6" cellborder="0" cellspacing="0" cellpadding="3" bgcolor="white">)"
-      R"(<tr><td colspan="3" align="left" bgcolor="{}"><b>{}:</b> {}<font face="monospace">{}</font></td></tr>)",
+      R"(<tr><td colspan="3" align="left" bgcolor="{}"><b>{}:</b>&#160;{}<font face="monospace">{}</font></td></tr>)",
       highlighted ? "#ffd8a8" : "#e8eaed", node.location.range.begin.line, role,
       markup(node.source));
   std::vector<DrawnRow> rows = node.table;

@@ -49,7 +49,9 @@ NaiveConfiguration as_naive(const TraceDecoder& decoder, ConfigurationId id) {
   const Configuration& configuration = decoder.configurations[id];
   const Vertex& vertex = decoder.vertices[configuration.vertex];
   const auto parents = configuration.values.begin() + decoder.state_of(configuration).size();
-  return {{vertex.function, vertex.id}, {configuration.values.begin(), parents}, {parents, configuration.values.end()}};
+  return {{vertex.function, vertex.id},
+          {configuration.values.begin(), parents},
+          {parents, configuration.values.end()}};
 }
 
 std::map<NaiveConfiguration, std::uint64_t> tables_of(const Ppdg& ppdg) {
@@ -75,8 +77,9 @@ TEST_P(Counting, GivesTheTablesAndRankingOfTheNaiveReference) {
   std::string results;
   for (int input = 0; input < input_count; ++input) {
     int result = 0;
-    logged.push_back(naive_trace(source, {&traced.function("f0"), &traced.function("f1"), &traced.function("f2")},
-                                 input, input * 3 % 7, fuel, result));
+    logged.push_back(naive_trace(
+        source, {&traced.function("f0"), &traced.function("f1"), &traced.function("f2")}, input,
+        input * 3 % 7, fuel, result));
     results += fmt::format("{} ", result);
   }
   ASSERT_EQ(run.output.out, results);
@@ -107,7 +110,8 @@ std::vector<Case> cases() {
   std::vector<Case> all;
   for (std::uint32_t seed = 1; seed <= 18; ++seed) all.push_back({seed, 25, 40, seed % 6 == 0});
   // Large enough to outgrow a function's automaton, and to have none at all.
-  for (std::uint32_t seed = 19; seed <= 24; ++seed) all.push_back({seed, seed % 2 == 0 ? 70 : 300, 400, false});
+  for (std::uint32_t seed = 19; seed <= 24; ++seed)
+    all.push_back({seed, seed % 2 == 0 ? 70 : 300, 400, false});
   return all;
 }
 

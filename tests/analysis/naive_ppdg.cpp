@@ -11,7 +11,8 @@ class EventLog {
  public:
   explicit EventLog(const std::vector<const Function*>& graphs) : graphs_(graphs) {
     for (const Function* graph : graphs) {
-      for (NodeId id = 0; id < graph->nodes.size(); ++id) nodes_on_[graph->nodes[id].range.begin.line].push_back(id);
+      for (NodeId id = 0; id < graph->nodes.size(); ++id)
+        nodes_on_[graph->nodes[id].range.begin.line].push_back(id);
     }
   }
 
@@ -25,7 +26,8 @@ class EventLog {
     trace.push_back({NaiveEvent::Kind::leave, {}, {}});
   }
 
-  void execute(int line, int outcome, const std::vector<std::string>& reads, const std::string& written) {
+  void execute(int line, int outcome, const std::vector<std::string>& reads,
+               const std::string& written) {
     const Function& graph = *calls_.back().graph;
     ASSERT_TRUE(nodes_on_.contains(line)) << "line " << line << " has no node";
     for (const NodeId id : nodes_on_[line]) {
@@ -35,8 +37,9 @@ class EventLog {
       trace.push_back({NaiveEvent::Kind::node, {&graph, id}, state});
     }
     for (const std::string& name : reads) {
-      const bool is_used = std::ranges::any_of(graph.nodes[nodes_on_[line][0]].uses,
-                                               [&](const Use& use) { return graph.variables[use.variable].name == name; });
+      const bool is_used = std::ranges::any_of(
+          graph.nodes[nodes_on_[line][0]].uses,
+          [&](const Use& use) { return graph.variables[use.variable].name == name; });
       ASSERT_TRUE(is_used || is_global(name)) << "line " << line << " does not use " << name;
     }
     if (!written.empty()) writers(written)[written] = line;
@@ -63,7 +66,8 @@ class EventLog {
     for (std::size_t i = 0; i < variable.definitions.size(); ++i) {
       if (graph.nodes[variable.definitions[i]].range.begin.line == line) found = i + 1;
     }
-    EXPECT_TRUE(found != 0 || line == 0 || is_global(variable.name)) << "line " << line << " defines nothing";
+    EXPECT_TRUE(found != 0 || line == 0 || is_global(variable.name))
+        << "line " << line << " defines nothing";
     EXPECT_TRUE(use.reaching.empty() || std::ranges::count(use.reaching, found) == 1)
         << "the definition at line " << line << " was said not to reach";
     return found;
@@ -101,9 +105,10 @@ std::vector<NaiveConfiguration> configurations_of(const NaiveTrace& trace) {
 NaiveTrace naive_trace(const RandomProgram& program, const std::vector<const Function*>& graphs,
                        int a, int b, int fuel, int& result) {
   EventLog log(graphs);
-  result = program.run(a, b, fuel,
-                       {std::bind_front(&EventLog::enter, &log), std::bind_front(&EventLog::leave, &log),
-                        std::bind_front(&EventLog::execute, &log)});
+  result =
+      program.run(a, b, fuel,
+                  {std::bind_front(&EventLog::enter, &log), std::bind_front(&EventLog::leave, &log),
+                   std::bind_front(&EventLog::execute, &log)});
   return std::move(log.trace);
 }
 
@@ -122,7 +127,8 @@ double NaivePpdg::probability(const NaiveConfiguration& configuration) const {
          static_cast<double>(parent_counts_.at({configuration.node, configuration.parent_states}));
 }
 
-std::vector<std::pair<NaiveConfiguration, double>> NaivePpdg::rank_cp(const NaiveTrace& failing) const {
+std::vector<std::pair<NaiveConfiguration, double>> NaivePpdg::rank_cp(
+    const NaiveTrace& failing) const {
   struct Lowest {
     double probability = 2;
     std::size_t index = 0;
@@ -134,7 +140,8 @@ std::vector<std::pair<NaiveConfiguration, double>> NaivePpdg::rank_cp(const Naiv
     if (p < lowest[events[j].node].probability) lowest[events[j].node] = {p, j};
   }
   std::map<std::pair<double, std::size_t>, NaiveConfiguration> order;
-  for (const auto& [node, found] : lowest) order[{found.probability, found.index}] = events[found.index];
+  for (const auto& [node, found] : lowest)
+    order[{found.probability, found.index}] = events[found.index];
   std::vector<std::pair<NaiveConfiguration, double>> ranked;
   ranked.reserve(order.size());
   for (const auto& [key, configuration] : order) ranked.emplace_back(configuration, key.first);

@@ -30,7 +30,8 @@ class Paper : public testing::Test {
     if (node.predicate) return std::array{"<", "==", ">"}.at(state[0] - 1);
     std::vector<std::string> parts;
     parts.reserve(node.uses.size());
-    for (std::size_t i = 0; i < node.uses.size(); ++i) parts.push_back(definition(node.uses[i], state[i + 1]));
+    for (std::size_t i = 0; i < node.uses.size(); ++i)
+      parts.push_back(definition(node.uses[i], state[i + 1]));
     std::ranges::sort(parts);
     return parts.empty() ? "T" : fmt::to_string(fmt::join(parts, ","));
   }
@@ -38,7 +39,8 @@ class Paper : public testing::Test {
   std::string notation(ConfigurationId id) const {
     const Configuration& configuration = prog.decoder.configurations[id];
     const Vertex& vertex = prog.decoder.vertices[configuration.vertex];
-    std::string text = name(vertex.id) + "=" + notation(vertex.node(), prog.decoder.state_of(configuration)) + " |";
+    std::string text = name(vertex.id) + "=" +
+                       notation(vertex.node(), prog.decoder.state_of(configuration)) + " |";
     const std::vector<State> states = prog.decoder.parent_states(configuration);
     for (std::size_t i = 0; i < states.size(); ++i) {
       const NodeId parent = vertex.node().parents[i];
@@ -61,8 +63,8 @@ class Paper : public testing::Test {
 };
 
 TEST_F(Paper, Table1HasTheseNodesAndParents) {
-  EXPECT_THAT(prog.dependences("main"),
-              ElementsAre("1 |", "2 |", "D3 | 1 2 3 4", "3 | D3", "4 | 2 3 L4", "L4 |", "6 | 1 2 4"));
+  EXPECT_THAT(prog.dependences("main"), ElementsAre("1 |", "2 |", "D3 | 1 2 3 4", "3 | D3",
+                                                    "4 | 2 3 L4", "L4 |", "6 | 1 2 4"));
 }
 
 TEST_F(Paper, Table1HasTheseStates) {
@@ -75,10 +77,11 @@ TEST_F(Paper, Table1HasTheseStates) {
   }
   const auto only_executed = ElementsAre("T", "_");
   const auto both_contexts = ElementsAre("d1(m),d2(a)", "d1(m),d4(a)", "_");
-  EXPECT_THAT(states, ElementsAre(Pair("1", only_executed), Pair("2", only_executed),
-                                  Pair("3", ElementsAre("<", "==", ">", "_")),
-                                  Pair("4", ElementsAre("d2(a)", "d4(a)", "_")), Pair("6", both_contexts),
-                                  Pair("D3", both_contexts), Pair("L4", only_executed)));
+  EXPECT_THAT(states,
+              ElementsAre(Pair("1", only_executed), Pair("2", only_executed),
+                          Pair("3", ElementsAre("<", "==", ">", "_")),
+                          Pair("4", ElementsAre("d2(a)", "d4(a)", "_")), Pair("6", both_contexts),
+                          Pair("D3", both_contexts), Pair("L4", only_executed)));
 }
 
 TEST_F(Paper, Section322HasThisTraceAndTheseProbabilities) {
@@ -92,10 +95,12 @@ TEST_F(Paper, Section322HasThisTraceAndTheseProbabilities) {
       learned.emplace_back(notation(id), ppdg.probability(id));
     }
   }
-  EXPECT_THAT(learned, ElementsAre(Pair("1=T |", 1), Pair("2=T |", 1), Pair("D3=d1(m),d2(a) | 1=T 2=T 3=_ 4=_", 1),
-                                   Pair("3=< | D3=d1(m),d2(a)", 1), Pair("4=d2(a) | 2=T 3=< L4=_", 1),
-                                   Pair("L4=T |", 1), Pair("D3=d1(m),d4(a) | 1=T 2=T 3=< 4=d2(a)", 1),
-                                   Pair("3=== | D3=d1(m),d4(a)", 1), Pair("6=d1(m),d4(a) | 1=T 2=T 4=d2(a)", 1)));
+  EXPECT_THAT(
+      learned,
+      ElementsAre(Pair("1=T |", 1), Pair("2=T |", 1), Pair("D3=d1(m),d2(a) | 1=T 2=T 3=_ 4=_", 1),
+                  Pair("3=< | D3=d1(m),d2(a)", 1), Pair("4=d2(a) | 2=T 3=< L4=_", 1),
+                  Pair("L4=T |", 1), Pair("D3=d1(m),d4(a) | 1=T 2=T 3=< 4=d2(a)", 1),
+                  Pair("3=== | D3=d1(m),d4(a)", 1), Pair("6=d1(m),d4(a) | 1=T 2=T 4=d2(a)", 1)));
 }
 
 TEST_F(Paper, Section43RanksNode3ThenNode6) {
@@ -123,9 +128,11 @@ TEST_F(Paper, FaultCompListsParentStatesMostProbableFirst) {
   std::vector<std::pair<std::string, double>> expected;
   for (ConfigurationId id = 0; id < prog.decoder.configurations.size(); ++id) {
     if (notation(id) != "3=== | D3=d1(m),d2(a)") continue;
-    for (const ConfigurationId other : fault_comp(id, ppdg)) expected.emplace_back(notation(other), ppdg.probability(other));
+    for (const ConfigurationId other : fault_comp(id, ppdg))
+      expected.emplace_back(notation(other), ppdg.probability(other));
   }
-  EXPECT_THAT(expected, ElementsAre(Pair("3=== | D3=d1(m),d4(a)", 2.0 / 4), Pair("3=== | D3=d1(m),d2(a)", 1.0 / 3)));
+  EXPECT_THAT(expected, ElementsAre(Pair("3=== | D3=d1(m),d4(a)", 2.0 / 4),
+                                    Pair("3=== | D3=d1(m),d2(a)", 1.0 / 3)));
 }
 
 }  // namespace

@@ -17,14 +17,17 @@ constexpr int case_count = 5;
 
 class RandomProgram::Writer {
  public:
-  Writer(RandomProgram& program, std::uint32_t seed, int size) : text_(program.source_), random_(seed) {
+  Writer(RandomProgram& program, std::uint32_t seed, int size)
+      : text_(program.source_), random_(seed) {
     line("int g, fuel;");
     for (function_ = 0; function_ < function_count; ++function_) {
       line(fmt::format("int f{}(int a, int b) {{", function_));
       Block& body = program.functions_.emplace_back();
       for (const char* name : {"x", "y"}) {
         const Sum value{"a", "b", below(modulus)};
-        body.push_back({.line = line(fmt::format("int {} = {};", name, spell(value))), .target = name, .value = value});
+        body.push_back({.line = line(fmt::format("int {} = {};", name, spell(value))),
+                        .target = name,
+                        .value = value});
       }
       for (budget_ = size; budget_ > 0;) add_statement(body, 0, false);
       body.push_back(result());
@@ -55,7 +58,8 @@ class RandomProgram::Writer {
 
   void add_condition(Statement& statement, Comparison comparison) {
     const char* joint = statement.conditions.empty() ? "" : statement.any ? "|| " : "&& ";
-    comparison.line = line(fmt::format("{}{} {} {}", joint, comparison.left, comparison.relation, comparison.right));
+    comparison.line = line(
+        fmt::format("{}{} {} {}", joint, comparison.left, comparison.relation, comparison.right));
     statement.conditions.push_back(std::move(comparison));
   }
 
@@ -71,7 +75,8 @@ class RandomProgram::Writer {
     const int jump = may_jump ? below(8) : -1;
     if (jump == 0) block.push_back(result());
     if (jump == 1 && in_loop) block.push_back({.kind = Kind::leave_loop, .line = line("break;")});
-    if (jump == 2 && in_loop) block.push_back({.kind = Kind::next_round, .line = line("continue;")});
+    if (jump == 2 && in_loop)
+      block.push_back({.kind = Kind::next_round, .line = line("continue;")});
     owner.blocks.push_back(std::move(block));
   }
 
@@ -117,8 +122,12 @@ class RandomProgram::Writer {
     add_condition(guard, {0, "fuel", ">", "0"});
     line(") {");
     const Statement burn = burn_fuel();
-    Statement call{.kind = Kind::call, .target = below(2) == 0 ? "x" : "y", .value = sum(), .callee = below(function_ + 1)};
-    call.line = line(fmt::format("{} = f{}({}, {});", call.target, call.callee, call.value.first, call.value.second));
+    Statement call{.kind = Kind::call,
+                   .target = below(2) == 0 ? "x" : "y",
+                   .value = sum(),
+                   .callee = below(function_ + 1)};
+    call.line = line(fmt::format("{} = f{}({}, {});", call.target, call.callee, call.value.first,
+                                 call.value.second));
     line("}");
     guard.blocks = {{burn, call}};
     return guard;
@@ -190,11 +199,13 @@ class RandomProgram::Interpreter {
       --globals_["fuel"];
       return;
     }
-    listener_.execute(statement.line, -1, {statement.value.first, statement.value.second}, statement.target);
+    listener_.execute(statement.line, -1, {statement.value.first, statement.value.second},
+                      statement.target);
     const int first = cell(statement.value.first, locals);
     const int second = cell(statement.value.second, locals);
-    const int value = statement.kind == Kind::call ? call(statement.callee, first, second)
-                                                   : (first + second + statement.value.constant) % modulus;
+    const int value = statement.kind == Kind::call
+                          ? call(statement.callee, first, second)
+                          : (first + second + statement.value.constant) % modulus;
     cell(statement.kind == Kind::result ? "result" : statement.target, locals) = value;
   }
 
@@ -203,7 +214,8 @@ class RandomProgram::Interpreter {
     switch (statement.kind) {
       case Kind::branch: {
         const std::size_t taken = holds(statement, locals) ? 0 : 1;
-        return taken < statement.blocks.size() ? run(statement.blocks[taken], locals) : Kind::assign;
+        return taken < statement.blocks.size() ? run(statement.blocks[taken], locals)
+                                               : Kind::assign;
       }
       case Kind::loop:
         while (holds(statement, locals)) {
@@ -214,8 +226,10 @@ class RandomProgram::Interpreter {
         return Kind::assign;
       case Kind::selection: {
         const int value = cell(statement.target, locals);
-        listener_.execute(statement.line, value < case_count ? value + 1 : 0, {statement.target}, "");
-        const bool returns = value < case_count && run(statement.blocks[value], locals) == Kind::result;
+        listener_.execute(statement.line, value < case_count ? value + 1 : 0, {statement.target},
+                          "");
+        const bool returns =
+            value < case_count && run(statement.blocks[value], locals) == Kind::result;
         return returns ? Kind::result : Kind::assign;
       }
       case Kind::leave_loop:

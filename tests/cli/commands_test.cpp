@@ -50,7 +50,7 @@ TEST(Commands, TheExampleIsDiagnosedWithoutConfigurationAndLeftUntouched) {
       project.sh("cd src && culprit explain ring.cpp:18:7").out,
       AllOf(ContainsRegex("> +1 +0 +0% +head_ == slots_.size"),
             ContainsRegex("1 +6 +100% +head_ < slots_.size"), HasSubstr("slots_.size() = 2"),
-            HasSubstr("src/ring.cpp:15: Ring.FillThenDrain throws")));
+            HasSubstr("line 18 left as it was\n   src/ring.cpp:15: Ring.FillThenDrain throws")));
 
   project.replace("src/ring.cpp", "head_ > slots_", "head_ >= slots_");
   EXPECT_THAT(project.sh("culprit report").out, HasSubstr("Out of date: src/ring.cpp"));
