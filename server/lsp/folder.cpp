@@ -173,7 +173,7 @@ void Folder::start_run(const std::optional<protocol::Token>& progress_token) {
   };
 
   const std::string own_token = "culprit/" + std::to_string(++session_.runs_started);
-  run_.emplace(Run{session_.workers.start(std::move(work), std::move(done)),
+  run_.emplace(Run{session_.workers.start(std::move(work), done),
                    ProgressBar(session_, progress_token, own_token)});
   on_change_();
 }
