@@ -112,6 +112,9 @@ TEST(Running, WhatOnlyTracingCausesIsNoFailure) {
 }
 
 TEST(Running, AFloodOfOutputInputAndClosedDescriptorsStallNothing) {
+#if __has_feature(address_sanitizer)
+  GTEST_SKIP() << "AddressSanitizer cannot start under a limit on memory";
+#endif
   const Scratch scratch(
       project_with(test_entry("floods") + test_entry("reads") + test_entry("closes")));
   // The limit is on Culprit's heap, and is lifted again for the tests.
