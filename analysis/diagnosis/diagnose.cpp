@@ -112,12 +112,11 @@ class Diagnoser {
   }
 
   std::vector<FailureGroup> groups() {
-    const bool divides = std::ranges::count(options_.without, grouping_kind) == 0;
-    if (options_.method == Method::fused && divides)
-      return group_failures(failures_, passing_, decoder_);
     FailureGroup all;
     for (const Failure& failure : failures_) all.push_back(&failure);
-    return {all};
+    const bool divides = options_.method == Method::fused &&
+                         std::ranges::count(options_.without, grouping_kind) == 0;
+    return divides ? group_failures(all, passing_, decoder_) : std::vector<FailureGroup>{all};
   }
 
   void rank() {

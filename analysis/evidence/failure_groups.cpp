@@ -40,10 +40,8 @@ bool runs_line(const Failure& failure, LineId line, TraceDecoder& decoder) {
 
 }  // namespace
 
-std::vector<FailureGroup> group_failures(const std::vector<Failure>& failures,
-                                         const Spectrum& passing, TraceDecoder& decoder) {
-  FailureGroup all;
-  for (const Failure& failure : failures) all.push_back(&failure);
+std::vector<FailureGroup> group_failures(const FailureGroup& all, const Spectrum& passing,
+                                         TraceDecoder& decoder) {
   if (all.size() < 2) return {all};
   const double shared = cohesion(all, passing, decoder);
 

@@ -12,7 +12,7 @@ using FailureGroup = std::vector<const Failure*>;
 
 /// One group, unless each of several has lines that explain it far better than anything that all
 /// the failures share. The largest group is first.
-std::vector<FailureGroup> group_failures(const std::vector<Failure>& failures,
-                                         const Spectrum& passing, TraceDecoder& decoder);
+std::vector<FailureGroup> group_failures(const FailureGroup& all, const Spectrum& passing,
+                                         TraceDecoder& decoder);
 
 }  // namespace culprit
