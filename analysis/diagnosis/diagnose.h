@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "analysis/diagnosis/diagnosis.h"
+#include "analysis/program/findings.h"
 #include "analysis/program/unit.h"
 
 namespace culprit {
@@ -23,6 +24,7 @@ struct Evidence {
   /// The last passing trace of tests that fail now, and the functions that only those traces have.
   const std::map<std::string, PackedTrace>* last_green = nullptr;
   const Program* retired = nullptr;
+  const Findings* findings = nullptr;  ///< Null before any experiment.
 };
 
 /// The result depends on neither the catalog's numbering nor the order in which tests ran.

@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "analysis/program/source.h"
+#include "analysis/program/change.h"
 #include "analysis/runner/test_result.h"
 
 namespace culprit {
@@ -68,6 +68,20 @@ struct Explanation {
   std::optional<Execution> execution;
 };
 
+/// An edit of product code under which the failing tests pass and no test was seen to break.
+struct Fix {
+  std::uint32_t number = 0;  ///< From 1, in the order of the suspects.
+  std::string file;
+  std::uint64_t file_hash = 0;  ///< The content_hash of the text that the edits are for.
+  std::vector<Edit> edits;
+  std::string summary;  ///< One line: "head_ >= slots_.size()", "delete free(p);".
+  std::string diff;     ///< For patch -p1.
+  /// This very text was compiled, and every test that passed before still does.
+  bool verified = false;
+  /// The failing tests that it leaves, which belong to other groups or are out of focus.
+  std::vector<std::string> still_failing;
+};
+
 struct Suspect {
   Location location;  ///< The statement or condition. Its first line is the suspect's line.
   std::string function;
@@ -80,6 +94,7 @@ struct Suspect {
   /// With DiagnosisOptions::keep_signals, the value of each of signal_names().
   std::vector<float> signals;
   std::optional<Explanation> explanation;  ///< The best suspects have one.
+  std::vector<Fix> fixes;                  ///< Best first.
 
   std::uint32_t line() const { return location.range.begin.line; }
 };
@@ -104,6 +119,7 @@ struct Diagnosis {
   std::vector<Suspect> suspects;           ///< Best first, one per line.
   std::vector<FunctionSummary> functions;  ///< Likeliest first.
   std::vector<std::string> notes;          ///< Caveats, such as thin evidence.
+  std::uint32_t experiments = 0;           ///< How many changes were tried.
   /// The content_hash of each source file as it was tested.
   std::map<std::string, std::uint64_t> sources;
   /// Files that have changed since, so that the verdicts may no longer hold.

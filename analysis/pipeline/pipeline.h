@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "analysis/diagnosis/diagnosis.h"
+#include "analysis/program/findings.h"
 #include "analysis/program/unit.h"
 #include "analysis/runner/testing.h"
 
@@ -22,11 +23,19 @@ struct RunOptions {
   bool no_history = false;
   /// Called with the verdicts as soon as the tests end, before there is a ranking.
   std::function<void(const std::vector<TestCase>&)> on_verdicts;
+  /// Seconds for experiments; 0 for none.
+  double budget_seconds = 30;
+  /// Called with the first ranking if experiments follow, and whenever they have improved it.
+  std::function<void(const Diagnosis&)> on_ranking;
 };
 
 /// Builds, tests, stores and diagnoses. Throws Error if it cannot, and Cancelled when stopped.
-/// Waits for any other run of the project. Nothing else in this file waits for a run.
+/// Waits for any other run of the project.
 Diagnosis run_pipeline(const Project& project, const RunOptions& options, const Monitor& monitor);
+
+/// Goes on checking the latest diagnosis's fixes that are not yet verified, with no time limit,
+/// and returns it anew. Waits for any run. Throws Error if the project has changed since.
+Diagnosis verify_fixes(const Project& project, const Monitor& monitor);
 
 /// Runs nothing, and is quick for default options. Absent before the first run.
 std::optional<Diagnosis> latest_diagnosis(const Project& project,
@@ -40,6 +49,7 @@ struct Knowledge {
   /// As in Evidence. Both are empty after a run without history.
   std::map<std::string, PackedTrace> last_green;
   Program retired;
+  Findings findings;
 };
 
 /// Null before the first run.

@@ -38,7 +38,7 @@ FunctionId where_it_hangs(const Case& hung, const Catalog& catalog) {
 }
 
 /// A case keeps the verdict of the first attempt that ran it.
-void merge(CommandRun& run, Findings findings) {
+void merge(CommandRun& run, FoundCases findings) {
   std::map<std::string, std::size_t> places;
   for (std::size_t i = 0; i < run.cases.size(); ++i) places[run.cases[i].name()] = i;
   for (Case& each : findings.cases) {
@@ -151,7 +151,7 @@ CommandRun CommandRunner::run(const TestCommand& command, Selection plan,
                   .on_progress = report});
 
     if (!run.survivors) run.survivors = attempt.result().survivors;
-    Findings findings =
+    FoundCases findings =
         find_cases(command, attempt, {paths_, catalog_, has_one_command_, false, stop});
     needs_patience = !accept_hangs(findings.cases, hurried);
     if (needs_patience) continue;

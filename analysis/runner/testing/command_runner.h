@@ -12,7 +12,7 @@
 
 namespace culprit {
 
-struct CommandRun : Findings {
+struct CommandRun : FoundCases {
   double seconds = 0;
   /// What a fixture's set-up left running lives as long as this.
   std::shared_ptr<void> survivors;

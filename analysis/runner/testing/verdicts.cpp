@@ -23,7 +23,7 @@ class Judge {
     if (!pattern.empty()) scene_.failure_pattern.emplace(pattern);
   }
 
-  Findings run() {
+  FoundCases run() {
     read();
     if (can_be_divided(scene_.command) && divide()) {
       for (LoggedProcess& process : scene_.processes) findings_.outside.merge(process.outside);
@@ -143,7 +143,7 @@ class Judge {
   }
 
   Scene scene_;
-  Findings findings_;
+  FoundCases findings_;
 };
 
 }  // namespace
@@ -153,8 +153,8 @@ bool can_be_divided(const TestCommand& command) {
          command.harness.expected_status == 0;
 }
 
-Findings find_cases(const TestCommand& command, const Attempt& attempt,
-                    const Circumstances& circumstances) {
+FoundCases find_cases(const TestCommand& command, const Attempt& attempt,
+                      const Circumstances& circumstances) {
   return Judge(command, attempt, circumstances).run();
 }
 

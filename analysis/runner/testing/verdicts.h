@@ -9,7 +9,7 @@
 
 namespace culprit {
 
-struct Findings {
+struct FoundCases {
   std::vector<Case> cases;  ///< In the order in which they ran.
   std::set<FunctionId> outside;
   std::vector<std::string> notes;
@@ -18,7 +18,7 @@ struct Findings {
 /// Whether the command's verdict can be shared out among cases at all.
 bool can_be_divided(const TestCommand& command);
 
-Findings find_cases(const TestCommand& command, const Attempt& attempt,
-                    const Circumstances& circumstances);
+FoundCases find_cases(const TestCommand& command, const Attempt& attempt,
+                      const Circumstances& circumstances);
 
 }  // namespace culprit
