@@ -8,6 +8,7 @@
 #include <optional>
 #include <span>
 
+#include "analysis/support/byte_order_mark.h"
 #include "analysis/support/error.h"
 #include "analysis/support/words.h"
 
@@ -24,7 +25,7 @@ constexpr std::string_view absent_from = "//absent-from";
 std::string_view take_line(std::string_view& text) {
   const std::string_view line = text.substr(0, text.find('\n'));
   text.remove_prefix(std::min(line.size() + 1, text.size()));
-  return trim(line, " \t\r\xEF\xBB\xBF");
+  return trim(without_byte_order_mark(line));
 }
 
 bool names_match(std::span<const std::string> globs, std::span<const std::string> names) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/support/byte_order_mark.h"
 #include "analysis/support/words.h"
 
 namespace culprit {
@@ -65,9 +66,6 @@ std::string_view line_of(std::string_view text, std::uint32_t number) {
   return text.substr(0, text.find('\n'));
 }
 
-std::string_view trimmed(std::string_view line) {
-  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
-  return trim(line.substr(line.starts_with(byte_order_mark) ? byte_order_mark.size() : 0));
-}
+std::string_view trimmed(std::string_view line) { return trim(without_byte_order_mark(line)); }
 
 }  // namespace culprit

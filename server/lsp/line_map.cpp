@@ -7,6 +7,7 @@
 #include <unordered_set>
 #include <utility>
 
+#include "analysis/support/byte_order_mark.h"
 #include "analysis/support/hash.h"
 
 namespace culprit::lsp {
@@ -19,11 +20,10 @@ using Match = std::pair<const Key*, const Key*>;
 bool is_ascii(char byte) { return static_cast<unsigned char>(byte) < 0x80; }
 
 std::vector<Key> keys_of(std::span<const std::string> lines, bool is_utf8) {
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   std::vector<Key> keys;
   keys.reserve(lines.size());
-  for (std::string line : lines) {
-    if (line.starts_with(byte_order_mark)) line.erase(0, byte_order_mark.size());
+  for (const std::string& saved : lines) {
+    std::string line(without_byte_order_mark(saved));
     if (!is_utf8) std::erase_if(line, std::not_fn(is_ascii));
     keys.push_back(content_hash(line));
   }

@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "analysis/runner/testing/pattern.h"
+#include "analysis/support/byte_order_mark.h"
 
 namespace culprit {
 namespace {
@@ -37,8 +38,7 @@ std::optional<std::string> difference(std::string_view output, const fs::path& e
   if (output.substr(0, 2 * expected.size()).find('\r') == std::string_view::npos) {
     std::erase(expected, '\r');
   }
-  if (expected.starts_with("\xef\xbb\xbf") && !output.starts_with("\xef\xbb\xbf"))
-    expected.erase(0, 3);
+  if (!output.starts_with(byte_order_mark)) expected = without_byte_order_mark(expected);
   if (output == expected) return {};
   const std::size_t at = std::ranges::mismatch(expected, output).in1 - expected.begin();
   return fmt::format("The output differs from {} at line {}.\nexpected: {}\n  actual: {}",
