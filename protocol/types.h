@@ -64,6 +64,7 @@ struct Settings {
   bool inlay_hints = true;
   std::vector<std::string> configure_arguments;
   std::optional<double> timeout;
+  std::optional<double> budget;
 };
 
 struct InitializeParams {

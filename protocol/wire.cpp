@@ -132,6 +132,8 @@ void read(const Input& input, Settings& out) {
   read_setting("configureArguments", out.configure_arguments);
   read_setting("timeout", out.timeout);
   input["timeout"].expect(out.timeout.value_or(1) > 0, "above 0");
+  read_setting("budget", out.budget);
+  input["budget"].expect(out.budget.value_or(0) >= 0, "0 or more");
 }
 
 template <class T>

@@ -19,7 +19,8 @@ namespace {
 constexpr std::array session_variables{
     "_", "PWD", "OLDPWD", "SHLVL", "COLUMNS", "LINES", "TERM", "TERM_*", "COLORTERM", "LS_COLORS",
     "WINDOWID", "GPG_TTY", "SSH_*", "TMUX*", "STY", "WINDOW", "XDG_SESSION_*", "VSCODE_*",
-    "ELECTRON_*", "NVIM*", "VIM*", "MYVIMRC", "GNOME_TERMINAL_*", "KITTY_*", "WEZTERM_*"};
+    "ELECTRON_*", "NVIM*", "VIM*", "MYVIMRC", "GNOME_TERMINAL_*", "KITTY_*", "WEZTERM_*",
+    "CULPRIT_BUDGET"};
 
 constexpr std::array secret_variables{
     "*TOKEN*", "*SECRET*", "*PASSWORD*", "*PASSWD*", "*_PASS", "*CREDENTIAL*", "*KEY", "*_KEY_*",

@@ -15,13 +15,16 @@ const Registration registration([] {
       .arguments = {{.name = "DIR",
                      .help = "The project; by default, the one around this folder",
                      .target = folder.get()}},
-      .run = [folder](const Monitor& monitor) {
-        const Project project = folder->empty() ? enclosing_project(".") : open_project(*folder);
-        monitor.note(clean_project(project, monitor)
-                         ? "Removed " + project.state.string() + "."
-                         : "Culprit keeps nothing for " + project.root.string() + ".");
-        return exit_success;
-      }};
+      .run =
+          [folder](const Monitor& monitor) {
+            const Project project =
+                folder->empty() ? enclosing_project(".") : open_project(*folder);
+            monitor.note(clean_project(project, monitor)
+                             ? "Removed " + project.state.string() + "."
+                             : "Culprit keeps nothing for " + project.root.string() + ".");
+            return exit_success;
+          },
+      .examples = {{"culprit clean", "Make the next run start from nothing."}}};
 });
 
 }  // namespace

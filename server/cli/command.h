@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <list>
 #include <optional>
 #include <string>
 #include <variant>
@@ -22,6 +23,12 @@ struct Argument {
       target;
   std::vector<std::string> choices = {};
   bool required = false;
+  std::string variable = {};  ///< The environment variable that gives its default, if any.
+};
+
+struct Example {
+  std::string command;  ///< As typed, with "culprit".
+  std::string effect;
 };
 
 struct Subcommand {
@@ -33,7 +40,11 @@ struct Subcommand {
   /// Returns the exit status. The monitor draws on stderr and stops on Ctrl-C.
   /// It owns what the arguments point to.
   std::function<int(const Monitor&)> run;
+  std::vector<Example> examples = {};
 };
+
+/// `run` first, and then by name.
+const std::list<Subcommand>& subcommands();
 
 /// Define one at namespace scope in the command's file.
 struct Registration {

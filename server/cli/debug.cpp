@@ -201,7 +201,9 @@ const Registration registration([] {
         .help = "Print, as JSON, what an editor needs to start its own debugger",
         .target = &options->print}},
       &options->for_debugger,
-      [options](const Monitor& monitor) { return debug(*options, monitor); }};
+      [options](const Monitor& monitor) { return debug(*options, monitor); },
+      {{"culprit debug 1", "Stop in a debugger at the first suspect."},
+       {"culprit debug src/ring.cpp:18 --debugger lldb", "Stop in lldb at that line."}}};
 });
 
 }  // namespace

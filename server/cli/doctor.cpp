@@ -193,7 +193,10 @@ Subcommand doctor_command() {
       .arguments = {{.name = "DIR", .help = "The project's folder", .target = &options->folder},
                     {.name = "--files", .help = "List every file", .target = &options->all_files}},
       .trailing = &options->build.configure_arguments,
-      .run = [options](const Monitor&) { return Doctor(*options).examine(); }};
+      .run = [options](const Monitor&) { return Doctor(*options).examine(); },
+      .examples = {
+          {"culprit doctor", "Check the toolchain and this folder's project."},
+          {"culprit doctor --files", "See which files count as product code, one by one."}}};
 }
 
 const Registration registration(doctor_command);

@@ -120,9 +120,15 @@ const Registration registration([] {
        &seeding.regression},
       {"--random-seed", "With --seed: which faults to choose (default: 1)", &seeding.random_seed},
       {"--timeout", "With --seed: seconds that one test may take", &seeding.timeout_seconds}};
-  return Subcommand{"eval", "Score the rankings on known bugs, or seed such bugs", arguments,
-                    &seeding.arguments,
-                    [options](const Monitor& monitor) { return run(*options, monitor); }};
+  return Subcommand{
+      "eval",
+      "Score the rankings on known bugs, or seed such bugs",
+      arguments,
+      &seeding.arguments,
+      [options](const Monitor& monitor) { return run(*options, monitor); },
+      {{"culprit eval cases --brief", "Score every method on a folder of bugs with known answers."},
+       {"culprit eval my-project --seed 20 --into cases",
+        "Make such a folder, by putting faults into a project whose tests pass."}}};
 });
 
 }  // namespace

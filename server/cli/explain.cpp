@@ -28,7 +28,9 @@ const Registration registration([] {
       {{.name = "LINE", .help = "As FILE:LINE", .target = &options->line, .required = true},
        method_argument(options->method)},
       nullptr,
-      [options](const Monitor&) { return explain(*options); }};
+      [options](const Monitor&) { return explain(*options); },
+      {{"culprit explain src/ring.cpp:18",
+        "Show what the line did in the failing test, beside what it does in passing ones."}}};
 });
 
 }  // namespace

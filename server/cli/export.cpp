@@ -13,11 +13,14 @@ const Registration registration([] {
       .name = "export",
       .help = "Write the latest results to a bundle, for `culprit import` elsewhere",
       .arguments = {{.name = "FILE", .help = "The bundle", .target = file.get(), .required = true}},
-      .run = [file](const Monitor& monitor) {
-        const Tally tally = export_bundle(enclosing_project("."), *file, monitor);
-        monitor.note("Exported " + to_string(tally) + " to " + *file + ".");
-        return exit_success;
-      }};
+      .run =
+          [file](const Monitor& monitor) {
+            const Tally tally = export_bundle(enclosing_project("."), *file, monitor);
+            monitor.note("Exported " + to_string(tally) + " to " + *file + ".");
+            return exit_success;
+          },
+      .examples = {
+          {"culprit export shard-1.culprit", "Keep this job's results for the job that reports."}}};
 });
 
 }  // namespace

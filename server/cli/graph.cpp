@@ -86,7 +86,9 @@ const Registration registration([] {
         .choices = {"dot", "svg", "json"}},
        {.name = "--output", .help = "Write the result to this file", .target = &options->output}},
       nullptr,
-      [options](const Monitor&) { return graph(*options); }};
+      [options](const Monitor&) { return graph(*options); },
+      {{"culprit graph src/ring.cpp --function pop --output pop.svg", "Draw one function."},
+       {"culprit graph src/ring.cpp --format json", "Print all of the file's graphs as data."}}};
 });
 
 }  // namespace

@@ -35,6 +35,8 @@ Subcommand lsp_command() {
             const int output = take_stream(STDOUT_FILENO, STDERR_FILENO);
             return lsp::serve(input, output, monitor.stop);
           },
+      .examples = {{"culprit lsp",
+                    "Give this to an editor as a second language server for C and C++."}},
   };
 }
 

@@ -15,16 +15,18 @@
 namespace culprit::cli {
 namespace {
 
-std::list<Subcommand>& subcommands() {
+std::list<Subcommand>& registry() {
   static std::list<Subcommand> registered;
   return registered;
 }
 
-constexpr const char* examples = R"(Examples:
-  culprit run                        build and test this folder's project, and rank suspects
-  culprit run -- -DWITH_ZLIB=ON      pass options to the configure step
-  culprit explain src/ring.cpp:18    all that is known about one line
-  culprit debug 1                    stop in a debugger at the first suspect)";
+std::string footer_of(const std::vector<Example>& examples) {
+  std::string text = "Examples:";
+  for (const auto& [command, effect] : examples) {
+    text += fmt::format("\n  {}\n      {}", command, effect);
+  }
+  return text;
+}
 
 void add_argument(CLI::App& parser, const Argument& argument) {
   const auto add = [&]<class Value>(Value* target) {
@@ -42,7 +44,7 @@ void add_argument(CLI::App& parser, const Argument& argument) {
     }
   };
   CLI::Option* option = std::visit(add, argument.target);
-  option->required(argument.required);
+  option->required(argument.required)->envname(argument.variable);
   if (!argument.choices.empty()) option->check(CLI::IsMember(argument.choices));
 }
 
@@ -68,14 +70,17 @@ int run_program(int count, char** words) {
   CLI::App parser("Culprit finds the line that makes a C or C++ test fail, and says why.",
                   "culprit");
   parser.set_version_flag("--version", "culprit " CULPRIT_VERSION);
-  parser.require_subcommand(0, 1)->footer(examples);
-  subcommands().sort([](const Subcommand& a, const Subcommand& b) {
-    return std::pair(a.name != "run", a.name) < std::pair(b.name != "run", b.name);
-  });
+  std::vector<Example> first_steps;
   for (const Subcommand& subcommand : subcommands()) {
-    CLI::App* own = parser.add_subcommand(subcommand.name, subcommand.help)->footer("");
+    CLI::App* own = parser.add_subcommand(subcommand.name, subcommand.help);
+    own->footer(footer_of(subcommand.examples));
     for (const Argument& argument : subcommand.arguments) add_argument(*own, argument);
+    if (is_any(subcommand.name, {"run", "explain", "fix", "debug"})) {
+      first_steps.push_back(subcommand.examples.front());
+    }
   }
+  parser.require_subcommand(0, 1)->footer(footer_of(first_steps) +
+                                          "\n\n`culprit COMMAND --help` has more.");
 
   char** const end = words + count;
   const auto named = std::ranges::find(subcommands(), count > 1 ? words[1] : "", &Subcommand::name);
@@ -96,7 +101,14 @@ int run_program(int count, char** words) {
 
 }  // namespace
 
-Registration::Registration(Subcommand (*make)()) { subcommands().push_back(make()); }
+const std::list<Subcommand>& subcommands() { return registry(); }
+
+Registration::Registration(Subcommand (*make)()) {
+  registry().push_back(make());
+  registry().sort([](const Subcommand& a, const Subcommand& b) {
+    return std::pair(a.name != "run", a.name) < std::pair(b.name != "run", b.name);
+  });
+}
 
 }  // namespace culprit::cli
 

@@ -39,7 +39,10 @@ const Registration registration([] {
                      .help = "What to call the command in the results",
                      .target = &options->name}},
       .trailing = &options->command,
-      .run = [options](const Monitor& monitor) { return record(*options, monitor); }};
+      .run = [options](const Monitor& monitor) { return record(*options, monitor); },
+      .examples = {{"culprit record -- ctest --test-dir build",
+                    "Run a suite your own way, for `culprit report` to diagnose."},
+                   {"culprit record --name smoke -- ./smoke.sh", "Record a script as one test."}}};
 });
 
 }  // namespace

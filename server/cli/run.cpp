@@ -14,8 +14,7 @@ struct Options {
 };
 
 int run(Options& options, const Monitor& monitor) {
-  if (options.budget.value_or(0) > 0)
-    monitor.note("This version runs no experiments, so --budget has no effect.");
+  options.run.budget_seconds = options.budget.value_or(options.run.budget_seconds);
   if (options.run.tests.timeout_seconds == 0) throw Error("--timeout must be more than 0 seconds");
   options.run.diagnosis = options.output.diagnosis_options();
   return options.output.show(
@@ -42,11 +41,21 @@ const Registration registration([] {
                                       .help = "Run every test, and use nothing from earlier runs",
                                       .target = &options->run.no_history},
                                      {.name = "--budget",
-                                      .help = "Seconds for experiments; this version runs none",
-                                      .target = &options->budget}});
-  return Subcommand{"run", "Build, test and diagnose; words after -- go to the configure step",
-                    arguments, &options->run.build.configure_arguments,
-                    [options](const Monitor& monitor) { return run(*options, monitor); }};
+                                      .help = "Seconds for experiments (default: 30; 0 for none)",
+                                      .target = &options->budget,
+                                      .variable = "CULPRIT_BUDGET"}});
+  return Subcommand{
+      "run",
+      "Build, test and diagnose; words after -- go to the configure step",
+      arguments,
+      &options->run.build.configure_arguments,
+      [options](const Monitor& monitor) { return run(*options, monitor); },
+      {{"culprit run",
+        "Build and test this folder's project, rank the suspects and look for fixes."},
+       {"culprit run --budget 0", "Rank from the traces alone, with no experiments."},
+       {"culprit run -- -DWITH_ZLIB=ON", "Pass an option to the configure step."},
+       {"culprit run --focus Ring.WrapsAtCapacity",
+        "Explain one failure, and leave the others aside."}}};
 });
 
 }  // namespace

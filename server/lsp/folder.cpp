@@ -140,6 +140,7 @@ void Folder::start_run(const std::optional<protocol::Token>& progress_token) {
   RunOptions options;
   options.build.configure_arguments = session_.settings.configure_arguments;
   options.tests.timeout_seconds = session_.settings.timeout;
+  options.budget_seconds = session_.settings.budget.value_or(options.budget_seconds);
   options.diagnosis.focus = focus_;
 
   // What the worker posts comes before its end does, so the run is still there to receive it.

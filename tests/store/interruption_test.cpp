@@ -46,7 +46,7 @@ class Job {
     write_file(output_, "");
     const std::string script = fmt::format(
         "cd '{0}/project'; export RAN='{0}/ran' HOLD='{0}/hold' CULPRIT_STATE='{0}/state'\n"
-        "exec '{1}/bin/culprit' run >'{2}' 2>&1 </dev/null",
+        "exec '{1}/bin/culprit' run --budget 0 >'{2}' 2>&1 </dev/null",
         output_.parent_path().string(), installation_root().string(), output_.string());
     pid_ = fork();
     if (pid_ == 0) {

@@ -46,7 +46,7 @@ void Scratch::copy_example(const std::string& name) const {
 Output Scratch::sh(const std::string& script) const {
   write_file(base_.path() / "script", script);
   const std::string command = fmt::format(
-      "cd '{0}/project' && PATH='{1}/bin':$PATH CULPRIT_STATE='{0}/state' "
+      "cd '{0}/project' && PATH='{1}/bin':$PATH CULPRIT_STATE='{0}/state' CULPRIT_BUDGET=0 "
       "sh ../script >../out 2>../err </dev/null; exit $?",
       base_.path().string(), installation_root().string());
   const int status = std::system(command.c_str());  // NOLINT(bugprone-command-processor)

@@ -35,6 +35,7 @@ class Scratch {
   void copy_example(const std::string& name) const;
 
   /// Runs a script under sh in root(), with the programs just built first in PATH.
+  /// Experiments take time, so a run makes none unless it is given a --budget.
   Output sh(const std::string& script) const;
 
  private:

@@ -26,7 +26,8 @@ json result_of(const json& response) {
 }  // namespace
 
 json initialize_params(const std::vector<fs::path>& folders) {
-  json params = json::parse(R"({"workspaceFolders": [], "capabilities": {
+  json params = json::parse(R"({"workspaceFolders": [],
+    "initializationOptions": {"budget": 0}, "capabilities": {
     "window": {"workDoneProgress": true},
     "workspace": {"codeLens": {"refreshSupport": true}, "inlayHint": {"refreshSupport": true}},
     "textDocument": {"codeAction": {"codeActionLiteralSupport": {}}},

@@ -18,6 +18,7 @@ namespace culprit::test {
 using nlohmann::json;
 
 /// What a full-featured editor with Culprit's extensions sends, for these folders.
+/// Its settings turn experiments off.
 json initialize_params(const std::vector<fs::path>& folders);
 
 /// `{"textDocument": {"uri": ...}}`
