@@ -6,6 +6,7 @@
 #include <set>
 
 #include "analysis/diagnosis/explainer.h"
+#include "analysis/diagnosis/fixes.h"
 #include "analysis/support/text.h"
 
 namespace culprit {
@@ -30,6 +31,7 @@ class Diagnoser {
     if (!failures_.empty()) rank();
     summarise_functions();
     add_notes();
+    if (evidence.findings != nullptr) report_experiments(*evidence.findings);
   }
 
   Diagnosis take() { return std::move(diagnosis_); }
@@ -121,8 +123,8 @@ class Diagnoser {
 
   void rank() {
     const Ppdg ppdg = learner_.finish(decoder_);
-    const Background background{ppdg, passing_, passing_values_, evidence_.retired,
-                                evidence_.program};
+    const Background background{
+        ppdg, passing_, passing_values_, evidence_.retired, evidence_.program, evidence_.findings};
     std::deque<Cause> causes;
     std::vector<Candidate> candidates;
     for (const FailureGroup& group : groups()) {
@@ -189,6 +191,12 @@ class Diagnoser {
     std::ranges::sort(diagnosis_.functions, [](const FunctionSummary& a, const FunctionSummary& b) {
       return std::tie(b.probability, a.location) < std::tie(a.probability, b.location);
     });
+  }
+
+  void report_experiments(const Findings& findings) {
+    diagnosis_.experiments = findings.experiments;
+    std::ranges::copy(findings.notes, std::back_inserter(diagnosis_.notes));
+    add_fixes(diagnosis_, findings, evidence_.read_source);
   }
 
   void add_notes() {

@@ -15,10 +15,11 @@ struct Kind {
   void (*add)(const Inquiry&, SignalTable&);
 };
 
-constexpr std::array kinds = {
-    Kind{"spectra", add_spectra}, Kind{"crossings", add_crossings}, Kind{"values", add_values},
-    Kind{"blame", add_blame},     Kind{"slice", add_slice},         Kind{"stack", add_stack},
-    Kind{"names", add_names},     Kind{"syntax", add_syntax},       Kind{"history", add_history}};
+constexpr std::array kinds = {Kind{"spectra", add_spectra}, Kind{"crossings", add_crossings},
+                              Kind{"values", add_values},   Kind{"blame", add_blame},
+                              Kind{"slice", add_slice},     Kind{"stack", add_stack},
+                              Kind{"names", add_names},     Kind{"syntax", add_syntax},
+                              Kind{"history", add_history}, Kind{"experiments", add_experiments}};
 
 struct Weight {
   Signal signal;
@@ -77,6 +78,21 @@ constexpr std::array weights = {
     WEIGHT(has_arithmetic, 0.19),
     WEIGHT(complexity, 0.31),
     WEIGHT(executions, -0.15),
+    WEIGHT(experiments, 0.00),
+    WEIGHT(inert, -0.50),
+    WEIGHT(no_effect, -0.70),
+    WEIGHT(fatal, -0.50),
+    WEIGHT(progress, 0.40),
+    WEIGHT(switches_off, 0.00),
+    WEIGHT(curing_share, 0.50),
+    WEIGHT(edit_cures, 0.60),
+    WEIGHT(best_edit, 1.80),
+    WEIGHT(harmless_edit, 0.60),
+    WEIGHT(fixed, 2.00),
+    WEIGHT(fix_support, 0.20),
+    WEIGHT(forcing_cures, 0.70),
+    WEIGHT(one_flip_cures, 0.90),
+    WEIGHT(one_change_cures, 0.50),
     WEIGHT(changed, 9.00),
     WEIGHT(departs, 0.00),
     WEIGHT(leads_to_departure, 2.00),
@@ -138,6 +154,10 @@ std::vector<std::pair<Signal, SignalTable::Remark>> Fusion::weightiest(LineId li
   };
   std::ranges::stable_sort(remarks, std::greater(), effect);
   std::erase_if(remarks, [&](const auto& remark) { return effect(remark) < least_effect; });
+  // The edit that is a fix is also the best edit.
+  if (table_.row(line)[static_cast<std::size_t>(Signal::fixed)] > 0) {
+    std::erase_if(remarks, [](const auto& remark) { return remark.first == Signal::best_edit; });
+  }
   remarks.resize(std::min(remarks.size(), most));
   return remarks;
 }
@@ -149,9 +169,9 @@ std::vector<std::string> Fusion::remarks(LineId line) const {
 }
 
 bool Fusion::has_leading_remark(LineId line) const {
-  constexpr std::array direct = {Signal::stopped_here, Signal::on_stack,
-                                 Signal::in_message,   Signal::changed,
-                                 Signal::departs,      Signal::leads_to_departure};
+  constexpr std::array direct = {
+      Signal::stopped_here, Signal::on_stack, Signal::one_flip_cures,    Signal::in_message,
+      Signal::changed,      Signal::departs,  Signal::leads_to_departure};
   const auto remarks = weightiest(line);
   return !remarks.empty() && std::ranges::count(direct, remarks.front().first) > 0;
 }

@@ -14,6 +14,14 @@
 namespace culprit::evaluation {
 namespace {
 
+fs::path evidence_file(WorkFolder& work, const Bug& bug) {
+  return work.file("evidence", work.evidence_key(bug));
+}
+
+fs::path findings_file(WorkFolder& work, const Bug& bug) {
+  return work.file("findings", work.evidence_key(bug));
+}
+
 /// A version of a case cannot be run.
 class Unusable : public Error {
   using Error::Error;
@@ -183,8 +191,12 @@ bool SoundTests::counts(const TestCase& test) const {
           !binary_search(troubled_commands, test.command));
 }
 
-fs::path evidence_file(WorkFolder& work, const Bug& bug) {
-  return work.file("evidence", work.evidence_key(bug));
+std::optional<KeptEvidence> read_evidence(WorkFolder& work, const Bug& bug) try {
+  KeptEvidence kept = decode_evidence(read_file(evidence_file(work, bug)));
+  kept.knowledge->findings = load_state<Findings>(findings_file(work, bug)).value_or(Findings());
+  return kept;
+} catch (const Error&) {
+  return std::nullopt;
 }
 
 void collect_evidence(const std::vector<const Bug*>& bugs, WorkFolder& work, unsigned jobs,

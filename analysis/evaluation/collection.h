@@ -4,6 +4,7 @@
 #include <set>
 #include <vector>
 
+#include "analysis/evaluation/kept_evidence.h"
 #include "analysis/evaluation/work_folder.h"
 #include "analysis/runner/test_result.h"
 #include "analysis/support/progress.h"
@@ -26,9 +27,10 @@ struct SoundTests {
   CULPRIT_FIELDS(passed, others, troubled_commands, commands)
 };
 
-fs::path evidence_file(WorkFolder& work, const Bug& bug);
+/// Absent if there is none, or none that this version can read.
+std::optional<KeptEvidence> read_evidence(WorkFolder& work, const Bug& bug);
 
-/// Writes each bug's evidence_file as soon as it has run. Unless `fresh`, verdicts of fixed
+/// Keeps each bug's evidence as soon as it has run. Unless `fresh`, verdicts of fixed
 /// programs are taken from earlier calls.
 void collect_evidence(const std::vector<const Bug*>& bugs, WorkFolder& work, unsigned jobs,
                       bool fresh, const Monitor& monitor);

@@ -120,13 +120,6 @@ class Trial {
   std::optional<Timed> baseline_;
 };
 
-/// Absent if there is none, or none that this version can read.
-std::optional<KeptEvidence> read_evidence(const fs::path& file) try {
-  return decode_evidence(read_file(file));
-} catch (const Error&) {
-  return std::nullopt;
-}
-
 }  // namespace
 
 std::vector<Ranker> choose_rankers(const std::vector<std::string>& methods,
@@ -170,7 +163,7 @@ Evaluation evaluate(const EvaluationOptions& options, const Monitor& monitor) {
   const auto rank_what_is_kept = [&](bool takes_left_out) {
     for_each_index(options.jobs, bugs.size(), "Ranking", monitor, [&](std::size_t i) {
       const Bug& bug = bugs[i];
-      const auto kept = results[i] ? std::nullopt : read_evidence(evidence_file(work, bug));
+      const auto kept = results[i] ? std::nullopt : read_evidence(work, bug);
       if (kept && kept->left_out.empty()) {
         results[i] = Trial(bug, *kept, options, monitor.stop).carry_out();
       } else if (kept && takes_left_out) {

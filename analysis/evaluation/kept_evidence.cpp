@@ -85,7 +85,8 @@ Evidence KeptEvidence::evidence(const std::stop_token& stop) const {
           .read_source = read_source,
           .stop = stop,
           .last_green = has_history ? &knowledge->last_green : nullptr,
-          .retired = has_history ? &knowledge->retired : nullptr};
+          .retired = has_history ? &knowledge->retired : nullptr,
+          .findings = knowledge->findings.experiments > 0 ? &knowledge->findings : nullptr};
 }
 
 std::string encode_evidence(const KeptEvidence& kept) {

@@ -7,6 +7,7 @@
 #include "analysis/evidence/failure_groups.h"
 #include "analysis/evidence/value_profile.h"
 #include "analysis/ppdg/ppdg.h"
+#include "analysis/program/findings.h"
 
 namespace culprit {
 
@@ -18,6 +19,7 @@ struct Background {
   /// Holds the functions of last green traces that the program no longer has. May be null.
   const Program* retired = nullptr;
   const Program& program;
+  const Findings* findings = nullptr;  ///< Null before any experiment.
 };
 
 struct Inquiry : Background {

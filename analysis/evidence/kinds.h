@@ -22,6 +22,8 @@ void add_stack(const Inquiry& inquiry, SignalTable& table);
 void add_names(const Inquiry& inquiry, SignalTable& table);
 /// What sort of statement a line holds, and how often it ran.
 void add_syntax(const Inquiry& inquiry, SignalTable& table);
+/// What changing the line, or forcing it to behave otherwise, did to the tests.
+void add_experiments(const Inquiry& inquiry, SignalTable& table);
 /// What changed since a test last passed, and where its trace first departs from that run.
 void add_history(const Inquiry& inquiry, SignalTable& table);
 

@@ -71,6 +71,8 @@ Diagnosis diagnose_snapshot(const Store& store, Snapshot& snapshot, const Catalo
     evidence.last_green = &history.last_green;
     evidence.retired = &history.retired;
   }
+  const std::optional<Findings> findings = store.findings();
+  if (findings) evidence.findings = &*findings;
   Diagnosis diagnosis = diagnose(evidence, options);
   diagnosis.notes.insert(diagnosis.notes.end(), notes.begin(), notes.end());
   return diagnosis;
@@ -98,7 +100,7 @@ Diagnosis stored_diagnosis(const Project& project, Store& store, const Diagnosis
     for (SourceLine& line : dismissed_lines(store, manifest)) {
       in_force.dismissed.push_back(std::move(line));
     }
-    key = content_hash(encode(in_force.dismissed), store.generation() ^ installation_stamp());
+    key = content_hash(encode(in_force.dismissed), store.revision() ^ installation_stamp());
     if (cacheable) cached = store.cached_diagnosis(key);
     if (cached) {
       diagnosis = diagnosis_from_json(*cached);
@@ -152,6 +154,7 @@ std::unique_ptr<Knowledge> latest_knowledge(const Project& project) {
   knowledge->last_green = std::move(history.last_green);
   knowledge->retired = std::move(history.retired);
   knowledge->results = take_shown_results(snapshot);
+  knowledge->findings = store->findings().value_or(Findings());
   return knowledge;
 }
 

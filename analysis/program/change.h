@@ -82,8 +82,10 @@ struct Change {
   /// Alternatives of one kind at one place are ordered by how well they suit the code around it.
   std::uint32_t rank = 0;
   std::uint32_t alternatives = 1;
+  /// The subject of a sentence: "Changing a < b to a <= b", "Taking the other branch here".
+  std::string action;
 
-  CULPRIT_FIELDS(kind, line, edits, construct, from, to, rank, alternatives)
+  CULPRIT_FIELDS(kind, line, edits, construct, from, to, rank, alternatives, action)
 };
 
 }  // namespace culprit

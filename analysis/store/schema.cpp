@@ -21,6 +21,7 @@ constexpr std::array steps{
       CREATE TABLE tests(name BLOB PRIMARY KEY, trace INTEGER NOT NULL, data BLOB NOT NULL);
       CREATE TABLE green(name BLOB PRIMARY KEY, trace INTEGER NOT NULL, data BLOB NOT NULL);
       CREATE TABLE dismissals(data BLOB PRIMARY KEY) WITHOUT ROWID;
+      CREATE TABLE findings(key INTEGER PRIMARY KEY, data BLOB NOT NULL);
       CREATE TABLE diagnosis(key INTEGER PRIMARY KEY, data BLOB NOT NULL);
     )sql",
 };

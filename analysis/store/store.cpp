@@ -75,6 +75,23 @@ void Store::save(const Snapshot& snapshot, const Catalog& catalog, const ReadSou
   commit(transaction);
 }
 
+std::optional<Findings> Store::findings() const {
+  const std::optional<std::string> bytes = tables::read_blob(database_, "findings", generation());
+  try {
+    return bytes ? std::optional(decode<Findings>(*bytes)) : std::nullopt;
+  } catch (const Error&) {
+    throw DamagedStore(database_.file());
+  }
+}
+
+void Store::save_findings(const Findings& findings) {
+  Transaction transaction(database_, Transaction::Kind::write);
+  database_.execute("DELETE FROM findings");
+  Statement(database_, "INSERT INTO findings VALUES (?, ?)").run(generation(), encode(findings));
+  advance_revision();
+  commit(transaction);
+}
+
 std::vector<Dismissal> Store::dismissals() const {
   std::vector<Dismissal> dismissals;
   for (Statement rows(database_, "SELECT data FROM dismissals"); rows.next();) {

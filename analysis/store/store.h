@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/program/findings.h"
 #include "analysis/store/database.h"
 #include "analysis/store/snapshot.h"
 
@@ -37,7 +38,7 @@ class Store {
   /// Until it ends, reads see one state of the store whatever other processes write.
   Transaction read() const { return {database_, Transaction::Kind::read}; }
 
-  /// Changes with each change of the snapshot or the dismissals.
+  /// Changes with each change of the snapshot, the findings or the dismissals.
   std::uint64_t revision() const;
   /// Changes with each change of the snapshot. It is 0 while there is none.
   std::uint64_t generation() const;
@@ -56,6 +57,10 @@ class Store {
   /// `catalog` must have come from load(), with no other save since.
   void save(const Snapshot& snapshot, const Catalog& catalog, const ReadSource& read_source,
             const std::stop_token& stop = {});
+
+  /// What experiments have found out about the present snapshot.
+  std::optional<Findings> findings() const;
+  void save_findings(const Findings& findings);
 
   std::vector<Dismissal> dismissals() const;
   void add_dismissal(const Dismissal& dismissal);
