@@ -2,39 +2,15 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/file.h>
-#include <unistd.h>
 
 #include <array>
-#include <cstdlib>
 
-#include "analysis/pipeline/run_lock.h"
-#include "analysis/runner/build/private_copy.h"
 #include "analysis/runner/config/config.h"
 #include "analysis/store/store.h"
+#include "analysis/support/trees.h"
 
 namespace culprit::evaluation {
 namespace {
-
-constexpr std::string_view bench_prefix = "culprit-bench-";
-
-/// A descriptor that holds the folder's lock, or -1 if another has it.
-int try_lock(const fs::path& folder) {
-  const int descriptor = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  if (descriptor < 0 || flock(descriptor, LOCK_EX | LOCK_NB) == 0) return descriptor;
-  close(descriptor);
-  return -1;
-}
-
-void remove_abandoned_benches(const fs::path& parent) {
-  for (const fs::directory_entry& entry : fs::directory_iterator(parent)) {
-    if (!entry.path().filename().native().starts_with(bench_prefix)) continue;
-    if (const int lock = try_lock(entry); lock >= 0) {
-      remove_tree(entry);
-      close(lock);
-    }
-  }
-}
 
 void copy_entry(const UserFile& file, const fs::path& from, const fs::path& to) {
   const fs::path copy = to / file.path;
@@ -65,27 +41,11 @@ void copy_project(const WorkFolder& work, const fs::path& from, const fs::path& 
 }
 
 Bench::Bench(const WorkFolder& work, fs::path original)
-    : work_(work), original_(std::move(original)) {
-  {
-    // Keeps others from taking the new folder for abandoned before it is locked.
-    const Project benches{.state = work.path() / "benches"};
-    const RunLock making(benches, {});
-    remove_abandoned_benches(benches.state);
-    std::string pattern = benches.state / fmt::format("{}XXXXXX", bench_prefix);
-    if (mkdtemp(pattern.data()) != nullptr) lock_ = try_lock(pattern);
-    if (lock_ < 0) throw Error("cannot make a folder in " + benches.state.string());
-    folder_ = pattern;
-  }
-  project_ = {folder_ / "project", folder_ / "state/project"};
+    : work_(work),
+      original_(std::move(original)),
+      folder_(work.path() / "benches"),
+      project_{folder_.path() / "project", folder_.path() / "state/project"} {
   copy_project(work, original_, project_.root);
-}
-
-Bench::~Bench() {
-  try {
-    remove_tree(folder_);
-  } catch (const fs::filesystem_error&) {  // NOLINT(bugprone-empty-catch): the next bench retries.
-  }
-  close(lock_);
 }
 
 void Bench::restore() {
@@ -99,7 +59,7 @@ void Bench::restore() {
 void Bench::clear_place(const std::string& path) {
   auto& [place, kept] = displaced_.emplace_back(project_.root / path, std::nullopt);
   if (!fs::exists(fs::symlink_status(place))) return;
-  kept = folder_ / fmt::format("displaced-{}", displaced_.size());
+  kept = folder_.path() / fmt::format("displaced-{}", displaced_.size());
   fs::rename(place, *kept);
 }
 

@@ -7,6 +7,7 @@
 
 #include "analysis/evaluation/work_folder.h"
 #include "analysis/pipeline/pipeline.h"
+#include "analysis/support/locked_folder.h"
 
 namespace culprit::evaluation {
 
@@ -22,9 +23,6 @@ class Bench {
 
   /// Also removes the benches of processes that were killed.
   Bench(const WorkFolder& work, fs::path original);
-  Bench(const Bench&) = delete;
-  Bench& operator=(const Bench&) = delete;
-  ~Bench();
 
   const fs::path& original() const { return original_; }
   const Project& project() const { return project_; }
@@ -42,8 +40,7 @@ class Bench {
 
   const WorkFolder& work_;
   fs::path original_;
-  fs::path folder_;
-  int lock_ = -1;
+  LockedFolder folder_;
   Project project_;
   /// What the laid files displaced, in order: each path, and where its original is, if it had one.
   std::vector<std::pair<fs::path, std::optional<fs::path>>> displaced_;

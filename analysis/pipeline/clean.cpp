@@ -1,7 +1,7 @@
 // Removes all that Culprit keeps for a project.
 #include "analysis/pipeline/exchange.h"
 #include "analysis/pipeline/run_lock.h"
-#include "analysis/runner/build/private_copy.h"
+#include "analysis/support/trees.h"
 
 namespace culprit {
 

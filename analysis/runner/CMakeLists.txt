@@ -5,7 +5,7 @@ target_compile_definitions(culprit_runner PRIVATE CULPRIT_LLVM_BIN="${LLVM_TOOLS
   CULPRIT_PROCESSOR="${CMAKE_SYSTEM_PROCESSOR}" CULPRIT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(culprit_runner PUBLIC $<TARGET_NAME_IF_EXISTS:culprit_trace>)
 
-# Static, since it starts once for every command and must ignore a test's LD_PRELOAD.
+# Static, since that starts sooner.
 add_executable(culprit-supervisor supervisor.c)
 target_link_options(culprit-supervisor PRIVATE -static)
 set_target_properties(culprit-supervisor

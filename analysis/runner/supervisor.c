@@ -1,4 +1,4 @@
-// Runs one program, and sees to it that nothing it starts outlives Culprit.
+// Runs programs one at a time, and sees to it that nothing they start outlives them or Culprit.
 //
 // Process groups are not enough: ninja and daemons make their own, and a Culprit that is killed
 // signals nobody. As a subreaper, this process inherits every orphan below it.
@@ -86,15 +86,19 @@ static void set_limits(bool foreground, rlim_t stack_bytes) {
 }
 
 // NOLINTBEGIN(bugprone-unsafe-functions): vfork is the quick way to start, and shares errno.
-static void start(char** arguments, bool foreground) {
+static void start(const struct SupervisorRequest* request, const int* streams, char** strings) {
   sigset_t none;
   sigemptyset(&none);
   static volatile int start_error;
+  start_error = 0;
+  environ = strings + 1 + request->argument_count + 1;
   const pid_t child = vfork();
   if (child == 0) {
-    if (!foreground) setpgid(0, 0);
+    if (!request->foreground) setpgid(0, 0);
+    for (int stream = 0; stream < supervisor_streams; ++stream) dup2(streams[stream], stream);
+    set_limits(request->foreground, request->stack_bytes);
     sigprocmask(SIG_SETMASK, &none, NULL);
-    execvp(arguments[0], arguments);
+    execvp(strings[1], strings + 1);
     start_error = errno;
     _exit(127);
   }
@@ -116,29 +120,66 @@ static bool wait_for_program(int signals) {
   return true;
 }
 
-int main(int count, char** arguments) {
-  if (count < 4) return 2;
-  const bool foreground = strchr(arguments[1], 'f') != NULL;
-  const bool keep = strchr(arguments[1], 'k') != NULL;
+static bool receive_request(struct SupervisorRequest* request, int* streams) {
+  enum { stream_bytes = supervisor_streams * sizeof *streams };
+  _Alignas(struct cmsghdr) char control[CMSG_SPACE(stream_bytes)];
+  struct msghdr message = {.msg_iov = &(struct iovec){request, sizeof *request},
+                           .msg_iovlen = 1,
+                           .msg_control = control,
+                           .msg_controllen = sizeof control};
+  if (recvmsg(supervisor_socket, &message, MSG_WAITALL | MSG_CMSG_CLOEXEC) != sizeof *request ||
+      message.msg_controllen != sizeof control) {
+    return false;
+  }
+  memcpy(streams, CMSG_DATA((struct cmsghdr*)control), stream_bytes);
+  return true;
+}
 
-  sigset_t signals;
-  sigfillset(&signals);
-  sigprocmask(SIG_SETMASK, &signals, NULL);
+// The folder, the arguments, a null, the environment and a null, in one block with their text.
+static char** receive_strings(const struct SupervisorRequest* request) {
+  const size_t count = 1 + request->argument_count + 1 + request->variable_count + 1;
+  char** strings = (char**)calloc(1, (count * sizeof *strings) + request->string_bytes);
+  if (strings == NULL) return NULL;
+  char* text = (char*)(strings + count);
+  if (recv(supervisor_socket, text, request->string_bytes, MSG_WAITALL) !=
+      (ssize_t)request->string_bytes) {
+    free((void*)strings);
+    return NULL;
+  }
+  for (size_t i = 0; i + 1 < count; ++i) {
+    if (i == 1 + request->argument_count) continue;
+    strings[i] = text;
+    text += strlen(text) + 1;
+  }
+  return strings;
+}
+
+// Returns false if there will be no other command.
+static bool serve(int signals) {
+  struct SupervisorRequest request;
+  int streams[supervisor_streams];
+  char** strings = receive_request(&request, streams) ? receive_strings(&request) : NULL;
+  if (strings == NULL) return false;
+  report = (struct SupervisorReport){.folder_error = chdir(strings[0]) == 0 ? 0 : errno};
+  if (report.folder_error == 0) start(&request, streams, strings);
+  free((void*)strings);
+  if (request.foreground) setpgid(0, 0);  // Out of reach of a SIGKILL for Culprit's group.
+  for (int stream = 0; stream < supervisor_streams; ++stream) close(streams[stream]);
+
+  const bool ended = report.folder_error != 0 || wait_for_program(signals);
+  if (!ended || !request.keep_survivors) end_descendants();
+  send(supervisor_socket, &report, sizeof report, MSG_NOSIGNAL);
+  return ended;
+}
+
+int main(void) {
+  sigset_t all;
+  sigfillset(&all);
+  sigprocmask(SIG_SETMASK, &all, NULL);
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   fcntl(supervisor_socket, F_SETFD, FD_CLOEXEC);
-  set_limits(foreground, strtoull(arguments[2], NULL, 10));
-
-  start(arguments + 3, foreground);
-  if (foreground) setpgid(0, 0);  // Out of reach of a SIGKILL for Culprit's group.
-  for (int stream = 0; stream < supervisor_socket; ++stream) close(stream);
-
-  const bool ended = wait_for_program(signalfd(-1, &signals, 0));
-  if (!ended || !keep) end_descendants();
-  send(supervisor_socket, &report, sizeof report, MSG_NOSIGNAL);
-  if (ended && keep) {
-    char byte;
-    while (read(supervisor_socket, &byte, 1) > 0) continue;
-    end_descendants();
-  }
+  const int signals = signalfd(-1, &all, SFD_CLOEXEC);
+  while (serve(signals)) continue;
+  end_descendants();
   return 0;
 }

@@ -59,10 +59,17 @@ static struct CulpritLogHeader* map_log(int flags, int file) {
   return NULL;
 }
 
+static int create_file(const char* folder) {
+  char spare[PATH_MAX];
+  snprintf(spare, sizeof spare, "%s/" CULPRIT_SPARE_LOG, folder);
+  snprintf(path, sizeof path, "%s/%d-XXXXXX.log", folder, (int)getpid());
+  return rename(spare, path) == 0 ? open(path, O_RDWR | O_CLOEXEC)
+                                  : mkostemps(path, sizeof ".log" - 1, O_CLOEXEC);
+}
+
 /* Space is claimed before it is written, since a full disk would otherwise raise SIGBUS. */
 static struct CulpritLogHeader* map_file(const char* folder) {
-  snprintf(path, sizeof path, "%s/%d-XXXXXX.log", folder, (int)getpid());
-  const int file = mkostemps(path, sizeof ".log" - 1, O_CLOEXEC);
+  const int file = create_file(folder);
   if (file < 0) return NULL;
   struct CulpritLogHeader* mapped =
       posix_fallocate(file, 0, first_size) == 0 ? map_log(MAP_SHARED, file) : NULL;

@@ -9,6 +9,9 @@
 
 #define CULPRIT_LOG_MAGIC UINT64_C(0x31474f4c504c5543) /* "CULPLOG1" */
 
+/* A file of zeros that may lie among the logs. The first process to rename it has it as its log. */
+#define CULPRIT_SPARE_LOG ".spare"
+
 struct CulpritMoment {
   uint64_t nanoseconds;
   uint64_t output_size;

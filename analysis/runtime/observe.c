@@ -6,6 +6,7 @@
 #include <link.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "analysis/runtime/events.h"
 #include "analysis/runtime/replay.h"
@@ -48,9 +49,10 @@ __attribute__((noinline)) static void note_binary(const char* name) {
   uint64_t digest = 1;
   for (const char* at = name; *at != '\0'; ++at) digest = (digest * 131) + *at;
   if (__atomic_exchange_n(&noted[digest % remembered], digest, __ATOMIC_RELAXED) == digest) return;
-  char path[PATH_MAX];
-  const char* resolved = realpath(name[0] != '\0' ? name : "/proc/self/exe", path);
-  if (resolved == NULL) resolved = name;
+  char path[PATH_MAX] = "";
+  const bool is_resolved = name[0] != '\0' ? realpath(name, path) != NULL
+                                           : readlink("/proc/self/exe", path, sizeof path - 1) > 0;
+  const char* resolved = is_resolved ? path : name;
   struct CulpritRecord* record = log_reserve_with_strings(sizeof *record, &resolved, 1);
   if (record != NULL) log_commit(record, culprit_record_binary);
 }

@@ -154,7 +154,7 @@ TEST_F(Cases, RunOnlyWhenTheirContentIsNew) {
   sh("truncate -s 40 \"$CULPRIT_STATE\"/evaluation/evidence/*");
   EXPECT_EQ(eval("--only a")["bugs"].size(), 1);
   EXPECT_EQ(builds(), 5);
-  EXPECT_EQ(sh("ls \"$CULPRIT_STATE\"/evaluation/benches").out, "lock\n");
+  EXPECT_EQ(sh("ls \"$CULPRIT_STATE\"/evaluation/benches").out, "");
   EXPECT_EQ(sh("ls clamp").out, "code.c\nculprit.toml\n");
 }
 
@@ -181,7 +181,7 @@ TEST_F(Cases, ResumeAfterAKill) {
   EXPECT_EQ(eval("--kept")["bugs"].size(), 1);
   EXPECT_EQ(eval()["bugs"].size(), 2);
   EXPECT_EQ(builds(), 3);
-  EXPECT_EQ(sh("ls \"$CULPRIT_STATE\"/evaluation/benches").out, "lock\n");
+  EXPECT_EQ(sh("ls \"$CULPRIT_STATE\"/evaluation/benches").out, "");
 }
 
 TEST_F(Cases, SeeNothingOfTheCaseBefore) {

@@ -186,6 +186,31 @@ TEST(Running, ADamagedTraceIsNamedAndTheRestIsUsed) {
   EXPECT_THAT(report.suspects, Contains(place_of(scratch, "src/lib.c", "FAULT")));
 }
 
+TEST(Running, ACommandInheritsNothingFromTheOneBefore) {
+  const Scratch scratch(project_with(R"toml(
+    [[test]]
+    name = "a litters"
+    command = "./unit above; echo litter; yes | head -c 30000 1<>$(echo $CULPRIT_TRACES/*)"
+    environment = { LITTER = "yes" }
+    [[test]]
+    name = "b is clean"
+    command = 'test -z "$LITTER" && test ! -s $CULPRIT_OUTPUT && ./unit within'
+    [[test]]
+    name = "c ends its supervisor"
+    command = "kill -KILL $PPID"
+    [[test]]
+    name = "d runs nothing"
+    command = "true")toml"));
+  Bench bench(scratch);
+  const TestRun run = bench.run({.jobs = 1});
+  EXPECT_EQ(verdicts_of(run), (Verdicts{{"a litters", "passed"},
+                                        {"b is clean", "passed"},
+                                        {"c ends its supervisor", "crashed"},
+                                        {"d runs nothing", "passed"}}));
+  EXPECT_THAT(bench.reached(run, "b is clean"), Contains("clamp"));
+  EXPECT_FALSE(result_of(run, "d runs nothing").trace);
+}
+
 TEST(Running, TheUsersDefinesAreKeptAndAFailureThatVanishesIsNamed) {
   const Scratch scratch(with_library({{"CMakeLists.txt", R"cmake(
     cmake_minimum_required(VERSION 3.20)

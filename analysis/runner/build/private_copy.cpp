@@ -6,13 +6,13 @@
 #include <algorithm>
 #include <array>
 #include <ctime>
-#include <functional>
 #include <unordered_map>
 #include <utility>
 
 #include "analysis/runner/build/state_file.h"
 #include "analysis/support/hash.h"
 #include "analysis/support/mapped_file.h"
+#include "analysis/support/trees.h"
 
 namespace culprit {
 namespace {
@@ -45,21 +45,6 @@ std::uint64_t hash_of(const fs::path& file) {
                                      : content_hash(MappedFile(file).bytes());
 }
 
-/// Calls `enter` with the relative path of all below a folder, and skips where it returns false.
-/// Opens up folders that a test has locked.
-void walk(const fs::path& folder, const std::string& prefix,
-          const std::function<bool(const std::string&)>& enter) {
-  if ((fs::status(folder).permissions() & fs::perms::owner_all) != fs::perms::owner_all) {
-    fs::permissions(folder, fs::perms::owner_all, fs::perm_options::add);
-  }
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-    const std::string path = prefix + entry.path().filename().native();
-    if (enter(path) && !entry.is_symlink() && entry.is_directory()) {
-      walk(entry.path(), path + "/", enter);
-    }
-  }
-}
-
 void require_room(const std::vector<UserFile>& files, const fs::path& copy) {
   std::uintmax_t bytes = 0;
   for (const UserFile& file : files) bytes += file.status.st_size;
@@ -74,14 +59,6 @@ void require_room(const std::vector<UserFile>& files, const fs::path& copy) {
 }
 
 }  // namespace
-
-void remove_tree(const fs::path& path) {
-  std::error_code error;
-  fs::remove_all(path, error);
-  if (!error || error == std::errc::not_a_directory) return;
-  walk(path, "", [](const std::string&) { return true; });
-  fs::remove_all(path);
-}
 
 PrivateCopy::PrivateCopy(Project project, std::vector<std::string> exclude, const Monitor& monitor)
     : project_(std::move(project)), exclude_(std::move(exclude)), monitor_(monitor) {
@@ -103,7 +80,7 @@ void PrivateCopy::discard() {
 void PrivateCopy::remove_leftovers() {
   if (manifest_.after_build.empty()) return;
   std::size_t found = 0;
-  walk(project_.copy(), "", [&](const std::string& path) {
+  walk_tree(project_.copy(), [&](const std::string& path) {
     const bool known = std::ranges::binary_search(manifest_.after_build, path);
     if (!known) remove_tree(project_.copy() / path);
     found += known;
@@ -182,7 +159,7 @@ PrivateCopy::Entry PrivateCopy::update_other(const UserFile& file, const Entry* 
   };
   touch(target);
   if (fs::is_directory(target)) {
-    walk(target, "", [&](const std::string& path) { return touch(target / path); });
+    walk_tree(target, [&](const std::string& path) { return touch(target / path); });
   }
   return entry;
 }
@@ -247,7 +224,7 @@ void PrivateCopy::accept_build() {
     entry.rebuilt = stamp == 0 || hash_of(copy) != entry.hash;
   }
   manifest_.after_build.clear();
-  walk(project_.copy(), "", [&](const std::string& path) {
+  walk_tree(project_.copy(), [&](const std::string& path) {
     manifest_.after_build.push_back(path);
     return true;
   });

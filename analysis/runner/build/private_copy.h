@@ -23,9 +23,6 @@ struct Changes {
   CULPRIT_FIELDS(built, edited, added, removed)
 };
 
-/// Like fs::remove_all, but also where a test has taken permissions away.
-void remove_tree(const fs::path& path);
-
 class PrivateCopy {
  public:
   PrivateCopy(Project project, std::vector<std::string> exclude, const Monitor& monitor);

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "analysis/runner/test_command.h"
+#include "analysis/runner/testing/stations.h"
 #include "analysis/runner/testing/watchdog.h"
 #include "analysis/support/mapped_file.h"
 
@@ -26,7 +27,7 @@ struct Selection {
 };
 
 struct AttemptOptions {
-  fs::path scratch;  ///< Where to make the attempt's folder.
+  Stations& stations;
   Selection plan;
   std::optional<TimeLimit> limit;
   bool foreground = false;
@@ -39,18 +40,18 @@ class Attempt {
  public:
   /// Runs the command. One that cannot be started counts as having exited with 127.
   Attempt(const TestCommand& command, const AttemptOptions& options);
+  ~Attempt();
 
   const ProcessResult& result() const { return result_; }
   const std::vector<Hang>& hangs() const { return hangs_; }
-  std::vector<fs::path> logs() const;
+  std::vector<fs::path> logs() const { return station_->list_logs(); }
 
   /// All the output. In a flood its middle is zeros.
   std::string_view output() const { return output_ ? output_->bytes() : std::string_view(); }
 
  private:
-  class Folder;
-
-  std::shared_ptr<Folder> folder_;
+  Stations& stations_;
+  std::unique_ptr<Station> station_;
   ProcessResult result_;
   std::vector<Hang> hangs_;
   std::optional<MappedFile> output_;

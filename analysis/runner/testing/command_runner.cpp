@@ -99,7 +99,7 @@ bool CommandRun::is_partial() const { return std::ranges::any_of(cases, &Case::l
 
 CommandRunner::CommandRunner(const Project& project, Catalog& catalog, bool has_one_command,
                              std::optional<double> timeout_seconds)
-    : scratch_(fs::absolute(project.state) / "attempts"),
+    : stations_(fs::absolute(project.state) / "attempts"),
       paths_(project),
       catalog_(catalog),
       has_one_command_(has_one_command),
@@ -144,7 +144,7 @@ CommandRun CommandRunner::run(const TestCommand& command, Selection plan,
       if (on_progress) on_progress(begun, begun_earlier + board.planned, board.name);
     };
     const Attempt attempt(
-        command, {.scratch = scratch_,
+        command, {.stations = stations_,
                   .plan = plan,
                   .limit = hurried ? TimeLimit{std::min(limit.seconds, hurried_seconds)} : limit,
                   .stop = stop,
@@ -178,7 +178,7 @@ CommandRun CommandRunner::run(const TestCommand& command, Selection plan,
 
 CommandRun CommandRunner::record(const TestCommand& command, const std::stop_token& stop,
                                  int& exit_status) {
-  const Attempt attempt(command, {.scratch = scratch_,
+  const Attempt attempt(command, {.stations = stations_,
                                   .foreground = true,
                                   .stop = stop,
                                   .on_progress = [](const CulpritBoard&) {}});

@@ -42,7 +42,7 @@ class CommandRunner {
   /// False if a hurried attempt stopped a test that is not stuck where others were.
   bool accept_hangs(const std::vector<Case>& cases, bool hurried);
 
-  fs::path scratch_;
+  Stations stations_;
   SourcePaths paths_;
   Catalog& catalog_;
   bool has_one_command_;
