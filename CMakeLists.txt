@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
-project(Culprit VERSION 0.1.0 LANGUAGES C CXX)
+project(Culprit VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Finds the line that makes a C or C++ test fail, and says why")
 
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_CXX_STANDARD 20)
@@ -59,3 +60,4 @@ endfunction()
 
 include(CTest)
 culprit_subdirectories()
+include(cmake/packaging.cmake)

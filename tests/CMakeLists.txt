@@ -1,3 +1,7 @@
+if(NOT BUILD_TESTING)
+  return()
+endif()
+
 find_package(GTest REQUIRED)
 include(GoogleTest)
 

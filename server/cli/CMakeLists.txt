@@ -5,3 +5,10 @@ add_executable(culprit ${sources})
 target_compile_definitions(culprit PRIVATE CULPRIT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(culprit PRIVATE culprit_report $<TARGET_NAME_IF_EXISTS:culprit_evaluation> $<TARGET_NAME_IF_EXISTS:culprit_lsp> CLI11::CLI11)
 add_dependencies(culprit culprit_plugin culprit_wrappers)
+
+set(generated ${PROJECT_BINARY_DIR}/generated)
+add_custom_command(TARGET culprit POST_BUILD
+  COMMAND culprit generate man --output ${generated}/culprit.1
+  COMMAND culprit generate bash --output ${generated}/culprit
+  COMMAND culprit generate zsh --output ${generated}/_culprit
+  COMMAND culprit generate fish --output ${generated}/culprit.fish)

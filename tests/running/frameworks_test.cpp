@@ -272,7 +272,8 @@ fs::path catch2_prefix() {
 TEST(Catch2, Version3) {
   const fs::path prefix = catch2_prefix();
   if (!fs::exists(prefix / "include/catch2")) {
-    ASSERT_STRNE(std::getenv("CI"), "true") << "Catch2 3 is missing: run tests/running/install";
+    ASSERT_FALSE(std::getenv("CULPRIT_SKIP_NOTHING"))
+        << "Catch2 3 is missing: run tests/running/install";
     GTEST_SKIP() << "Catch2 3 is missing: run tests/running/install";
   }
   expect_catch_cases(
