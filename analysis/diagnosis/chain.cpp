@@ -58,15 +58,16 @@ std::string effect_message(const Dependence& effect, std::uint32_t from) {
 
 }  // namespace
 
-std::vector<ChainStep> trace_chain(const Occurrence& occurrence, VertexId suspect,
-                                   const Course& course, TraceDecoder& decoder) {
-  std::vector<ChainStep> chain;
+void add_chain(Explanation& explanation, const Occurrence& occurrence, VertexId suspect,
+               const Course& course, TraceDecoder& decoder) {
+  std::vector<ChainStep>& chain = explanation.chain;
   for (const Origin& origin : occurrence.origins) {
     if (origin.writers.empty() || chain.size() == most_origins) continue;
     const Vertex& writer = decoder.vertices[origin.writers.back()];
     if (writer.line == decoder.vertices[suspect].line) continue;
     chain.push_back({writer.location(), origin.name + " is written"});
   }
+  explanation.origins = chain.size();
   for (const Dependence* effect : effects_of(suspect, course, decoder)) {
     const std::uint32_t from = decoder.lines[decoder.vertices[effect->from].line].line;
     chain.push_back({decoder.vertices[effect->to].location(), effect_message(*effect, from)});
@@ -85,7 +86,6 @@ std::vector<ChainStep> trace_chain(const Occurrence& occurrence, VertexId suspec
     chain.push_back({decoder.vertices[*course.last_before_failure].location(),
                      "the last line before " + failure.name + " fails"});
   }
-  return chain;
 }
 
 }  // namespace culprit

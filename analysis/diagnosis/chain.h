@@ -6,8 +6,8 @@
 
 namespace culprit {
 
-/// `course` is that of the occurrence's failure.
-std::vector<ChainStep> trace_chain(const Occurrence& occurrence, VertexId suspect,
-                                   const Course& course, TraceDecoder& decoder);
+/// Fills in the explanation's chain and origins. `course` is that of the occurrence's failure.
+void add_chain(Explanation& explanation, const Occurrence& occurrence, VertexId suspect,
+               const Course& course, TraceDecoder& decoder);
 
 }  // namespace culprit

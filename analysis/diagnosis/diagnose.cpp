@@ -41,9 +41,8 @@ class Diagnoser {
   struct Cause {
     Cause(const Background& background, const FailureGroup& group, const DiagnosisOptions& options)
         : inquiry(background, group),
-          fusion(options.method == Method::fused
-                     ? std::make_unique<Fusion>(inquiry, options.without)
-                     : nullptr),
+          fusion(is_learned(options.method) ? std::make_unique<Fusion>(inquiry, options.without)
+                                            : nullptr),
           explainer(inquiry, fusion.get()) {}
 
     Inquiry inquiry;
@@ -95,7 +94,7 @@ class Diagnoser {
       } else {
         passing_.add_test(trace);
         learner_.add(trace);
-        if (options_.method == Method::fused && any_fails) passing_values_.add_test(trace);
+        if (is_learned(options_.method) && any_fails) passing_values_.add_test(trace);
       }
     }
   }
@@ -116,8 +115,8 @@ class Diagnoser {
   std::vector<FailureGroup> groups() {
     FailureGroup all;
     for (const Failure& failure : failures_) all.push_back(&failure);
-    const bool divides = options_.method == Method::fused &&
-                         std::ranges::count(options_.without, grouping_kind) == 0;
+    const bool divides =
+        is_learned(options_.method) && std::ranges::count(options_.without, grouping_kind) == 0;
     return divides ? group_failures(all, passing_, decoder_) : std::vector<FailureGroup>{all};
   }
 

@@ -23,4 +23,14 @@ std::string summary_of(const Suspect& suspect) {
                      counted(suspect.passing_tests, "passing test"));
 }
 
+std::string evidence_summary(const Suspect& suspect) {
+  std::vector<std::string> parts;
+  parts.reserve(suspect.evidence.size());
+  for (const auto& [kind, label, factor] : suspect.evidence) {
+    parts.push_back(factor < 10 ? fmt::format("{} x{:.2g}", label, factor)
+                                : fmt::format("{} x{:.0f}", label, factor));
+  }
+  return fmt::to_string(fmt::join(parts, ", "));
+}
+
 }  // namespace culprit

@@ -15,14 +15,17 @@
 
 namespace culprit {
 
-enum class Method { fused, rankcp, ochiai, tarantula, dstar, op2, last = op2 };
+enum class Method { fused, tpp, rankcp, ochiai, tarantula, dstar, op2, last = op2 };
 
-inline constexpr std::array<std::string_view, 6> method_names = {"fused",     "rankcp", "ochiai",
-                                                                 "tarantula", "dstar",  "op2"};
+inline constexpr std::array<std::string_view, 7> method_names = {
+    "fused", "tpp", "rankcp", "ochiai", "tarantula", "dstar", "op2"};
 
 inline std::string_view to_string(Method method) {
   return method_names[static_cast<std::size_t>(method)];
 }
+
+/// Whether the method weighs all kinds of evidence with a model.
+inline bool is_learned(Method method) { return method == Method::fused || method == Method::tpp; }
 
 /// Throws Error if there is no method of that name.
 Method parse_method(std::string_view name);
@@ -65,6 +68,7 @@ struct Explanation {
   std::vector<ShownValue> values;
   /// From the operands' definitions, past the suspect, to the failing check.
   std::vector<ChainStep> chain;
+  std::uint32_t origins = 0;  ///< How many steps of the chain come before the suspect.
   std::optional<Execution> execution;
 };
 
@@ -82,6 +86,13 @@ struct Fix {
   std::vector<std::string> still_failing;
 };
 
+/// What one kind of evidence does to a line's odds, against those of an average line.
+struct Weighing {
+  std::string kind;   ///< One of evidence_kinds().
+  std::string label;  ///< The same, for people.
+  double factor = 1;  ///< Below 1, it speaks for the line's innocence.
+};
+
 struct Suspect {
   Location location;  ///< The statement or condition. Its first line is the suspect's line.
   std::string function;
@@ -94,13 +105,17 @@ struct Suspect {
   /// With DiagnosisOptions::keep_signals, the value of each of signal_names().
   std::vector<float> signals;
   std::optional<Explanation> explanation;  ///< The best suspects have one.
-  std::vector<Fix> fixes;                  ///< Best first.
+  std::vector<Weighing> evidence;  ///< With an explanation: what weighed most, strongest first.
+  std::vector<Fix> fixes;          ///< Best first.
 
   std::uint32_t line() const { return location.range.begin.line; }
 };
 
 /// The explanation as one paragraph, or how many tests ran the line if it has none.
 std::string summary_of(const Suspect& suspect);
+
+/// "experiments x40, coverage x6.1, kind of statement x0.5"; empty if nothing was weighed.
+std::string evidence_summary(const Suspect& suspect);
 
 /// A product function that some test reached.
 struct FunctionSummary {
@@ -128,6 +143,8 @@ struct Diagnosis {
 
 struct DiagnosisOptions {
   Method method = Method::fused;
+  std::string
+      model;  ///< A file from `culprit train`, or empty for the one that Culprit comes with.
   std::size_t explained = 50;  ///< How many of the best suspects get an explanation.
   std::optional<SourceLine> also_explain;
   std::vector<SourceLine> dismissed;  ///< Lines that the user has ruled out.

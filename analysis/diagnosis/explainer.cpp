@@ -270,7 +270,7 @@ Explanation Explainer::explain(const RankedLine& line) {
   say(origins_sentence(occurrence, decoder.lines[line.line].file, decoder));
   for (std::string& remark : remarks) say(std::move(remark));
 
-  explanation.chain = trace_chain(occurrence, line.vertex, course_of(failure), decoder);
+  add_chain(explanation, occurrence, line.vertex, course_of(failure), decoder);
   explanation.execution = {failure.name,
                            decoder.catalog()[failure.trace.visits[occurrence.visit].observation]};
   return explanation;

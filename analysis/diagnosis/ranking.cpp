@@ -72,7 +72,7 @@ void weigh_by_rank(std::vector<RankedLine>& ranked) {
 
 std::vector<RankedLine> rank_lines(const Inquiry& inquiry, Method method, const Fusion* fusion) {
   Lines lines = find_lines(inquiry);
-  if (method == Method::fused) {
+  if (is_learned(method)) {
     for (auto& [id, line] : lines) line.score = fusion->score(id);
   } else if (method == Method::rankcp) {
     score_by_rank_cp(inquiry, lines);
@@ -87,7 +87,7 @@ std::vector<RankedLine> rank_lines(const Inquiry& inquiry, Method method, const 
     const SourceLine& place = inquiry.decoder.lines[line.line];
     return std::pair(line.score, content_hash(place.file, place.line));
   });
-  if (method == Method::fused) {
+  if (is_learned(method)) {
     for (RankedLine& line : ranked) line.weight = std::exp(line.score - ranked.front().score);
   } else {
     weigh_by_rank(ranked);

@@ -47,9 +47,8 @@ class Trial {
       result_.crashing_tests += each.test.verdict == Verdict::crashed;
     }
     for (const Ranker& ranker : options_.rankers) {
-      Outcome outcome = ranker.options.method == Method::fused
-                            ? rank_fused(ranker.options)
-                            : rank_baseline(ranker.options.method);
+      Outcome outcome = is_learned(ranker.options.method) ? rank_fused(ranker.options)
+                                                          : rank_baseline(ranker.options.method);
       outcome.exam =
           std::min(1.0, outcome.ranks.line / static_cast<double>(result_.executable_lines));
       result_.outcomes.push_back(outcome);

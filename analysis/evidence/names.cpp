@@ -4,7 +4,7 @@
 #include <set>
 
 #include "analysis/evidence/kinds.h"
-#include "analysis/evidence/subtree.h"
+#include "analysis/program/subtree.h"
 #include "analysis/support/words.h"
 
 namespace culprit {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "analysis/evidence/subtree.h"
+#include "analysis/program/subtree.h"
 #include "analysis/support/hash.h"
 
 namespace culprit {

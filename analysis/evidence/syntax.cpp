@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "analysis/evidence/kinds.h"
-#include "analysis/evidence/subtree.h"
+#include "analysis/program/subtree.h"
 #include "analysis/support/text.h"
 #include "analysis/support/words.h"
 
