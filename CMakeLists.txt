@@ -2,6 +2,10 @@ cmake_minimum_required(VERSION 3.25)
 project(Culprit VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "Finds the line that makes a C or C++ test fail, and says why")
 
+if(NOT LINUX OR NOT CMAKE_SIZEOF_VOID_P EQUAL 8 OR CMAKE_C_BYTE_ORDER STREQUAL BIG_ENDIAN)
+  message(FATAL_ERROR "Culprit needs Linux on a 64-bit, little-endian processor.")
+endif()
+
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

@@ -6,9 +6,9 @@
 #include <deque>
 
 #include "analysis/evaluation/kept_evidence.h"
-#include "analysis/evaluation/stopwatch.h"
 #include "analysis/evaluation/workers.h"
 #include "analysis/runner/build/state_file.h"
+#include "analysis/support/stopwatch.h"
 #include "analysis/support/text.h"
 
 namespace culprit::evaluation {

@@ -7,9 +7,9 @@
 
 #include "analysis/evaluation/collection.h"
 #include "analysis/evaluation/kept_evidence.h"
-#include "analysis/evaluation/stopwatch.h"
 #include "analysis/evaluation/workers.h"
 #include "analysis/evidence/formulas.h"
+#include "analysis/support/stopwatch.h"
 #include "analysis/support/text.h"
 
 namespace culprit::evaluation {

@@ -1,42 +1,28 @@
 #include "analysis/evaluation/kept_evidence.h"
 
-#include <zstd.h>
-
 #include "analysis/store/records.h"
 #include "analysis/support/hash.h"
+#include "analysis/support/map_field.h"
+#include "analysis/trace/compression.h"
 
 namespace culprit::evaluation {
 namespace {
 
 constexpr std::string_view format_name = "culprit evidence 1";
 
-void put_map(Encoder& encoder, const auto& map) {
-  encoder(map.size());
-  for (const auto& [key, value] : map) encoder(key, value);
-}
-
 void repeat(Decoder& decoder, const auto& read_one) {
   std::size_t count = 0;
   for (decoder(count); count > 0; --count) read_one();
 }
 
-template <class Key, class Value>
-void get_map(Decoder& decoder, std::map<Key, Value>& map) {
-  repeat(decoder, [&] {
-    Key key{};
-    decoder(key);
-    decoder(map[key]);
-  });
-}
-
 void put_program(Encoder& encoder, const Program& program) {
-  put_map(encoder, program.units);
+  map_field(encoder, program.units);
   encoder(program.functions.size());
   for (const auto& [id, function] : program.functions) encoder(encode(*function));
 }
 
 void get_program(Decoder& decoder, Program& program) {
-  get_map(decoder, program.units);
+  map_field(decoder, program.units);
   repeat(decoder, [&] {
     std::string_view bytes;
     decoder(bytes);
@@ -55,20 +41,14 @@ struct Envelope {
 };
 
 std::string seal(std::string_view plain) {
-  std::string bytes(ZSTD_compressBound(plain.size()), '\0');
-  const std::size_t size = ZSTD_compress(bytes.data(), bytes.size(), plain.data(), plain.size(), 3);
-  if (ZSTD_isError(size) != 0) throw Error(ZSTD_getErrorName(size));
-  bytes.resize(size);
+  const std::string bytes = compress(plain, Effort::usual);
   return encode(Envelope{format_name, content_hash(bytes), bytes});
 }
 
 std::string unseal(std::string_view bytes) {
   const auto [format, checksum, body] = decode<Envelope>(bytes);
   Decoder::require(format == format_name && checksum == content_hash(body));
-  std::string plain(ZSTD_getFrameContentSize(body.data(), body.size()), '\0');
-  const std::size_t size = ZSTD_decompress(plain.data(), plain.size(), body.data(), body.size());
-  Decoder::require(size == plain.size());
-  return plain;
+  return expand(body);
 }
 
 }  // namespace
@@ -93,10 +73,10 @@ std::string encode_evidence(const KeptEvidence& kept) {
   const Knowledge& knowledge = *kept.knowledge;
   Encoder encoder;
   encoder(kept.left_out, kept.milliseconds);
-  put_map(encoder, kept.sources);
+  map_field(encoder, kept.sources);
   put_program(encoder, knowledge.program);
   put_program(encoder, knowledge.retired);
-  put_map(encoder, knowledge.last_green);
+  map_field(encoder, knowledge.last_green);
   encoder(knowledge.catalog.size());
   for (ObservationId id = 0; id < knowledge.catalog.size(); ++id) encoder(knowledge.catalog[id]);
   encoder(knowledge.results.size());
@@ -114,10 +94,10 @@ KeptEvidence decode_evidence(std::string_view bytes) {
   KeptEvidence kept;
   Knowledge& knowledge = *kept.knowledge;
   decoder(kept.left_out, kept.milliseconds);
-  get_map(decoder, kept.sources);
+  map_field(decoder, kept.sources);
   get_program(decoder, knowledge.program);
   get_program(decoder, knowledge.retired);
-  get_map(decoder, knowledge.last_green);
+  map_field(decoder, knowledge.last_green);
   repeat(decoder, [&] {
     Observation observation;
     decoder(observation);

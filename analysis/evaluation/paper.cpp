@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "analysis/evaluation/statistics.h"
-#include "analysis/evaluation/stopwatch.h"
 #include "analysis/evidence/spectrum.h"
 #include "analysis/ppdg/rank_cp.h"
+#include "analysis/support/stopwatch.h"
 
 namespace culprit::evaluation {
 namespace {

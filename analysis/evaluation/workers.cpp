@@ -6,6 +6,8 @@
 #include <thread>
 #include <vector>
 
+#include "analysis/support/machine.h"
+
 namespace culprit::evaluation {
 
 void run_workers(unsigned jobs, std::size_t most, const Monitor& monitor,
@@ -31,7 +33,7 @@ void run_workers(unsigned jobs, std::size_t most, const Monitor& monitor,
     }
   };
   {
-    if (jobs == 0) jobs = std::max(1U, std::thread::hardware_concurrency());
+    if (jobs == 0) jobs = usable_cores();
     std::vector<std::jthread> threads;
     while (threads.size() < std::min<std::size_t>(jobs, most)) threads.emplace_back(guarded_work);
   }

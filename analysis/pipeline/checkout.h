@@ -11,10 +11,10 @@
 
 namespace culprit {
 
-/// BuildChanges whenever the file is written or replaced. It is 0 if there is no such file.
+/// Changes whenever the file is written or replaced. It is 0 if there is no such file.
 std::uint64_t file_stamp(const fs::path& file);
 
-/// BuildChanges whenever Culprit is installed anew.
+/// Changes whenever Culprit is installed anew.
 std::uint64_t installation_stamp();
 
 /// A time, for written_since(), that no later write can appear to precede.

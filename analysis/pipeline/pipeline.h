@@ -58,7 +58,7 @@ std::unique_ptr<Knowledge> latest_knowledge(const Project& project);
 /// The text, as it was tested, of the product and test sources behind the latest diagnosis.
 std::map<std::string, std::string> tested_sources(const Project& project);
 
-/// BuildChanges whenever any process changes what latest_diagnosis returns. Cheap enough to poll.
+/// Changes whenever any process changes what latest_diagnosis returns. Cheap enough to poll.
 std::uint64_t state_revision(const Project& project);
 
 /// Rules a line out of later diagnoses until its text changes. The line is numbered as tested.

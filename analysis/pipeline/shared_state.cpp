@@ -1,21 +1,19 @@
 #include "analysis/pipeline/shared_state.h"
 
 #include <algorithm>
-#include <cctype>
 #include <map>
 #include <ranges>
 #include <string_view>
+
+#include "analysis/support/scanning.h"
 
 namespace culprit {
 namespace {
 
 /// "table" in "*table[i].next".
 std::string_view first_identifier(std::string_view text) {
-  const auto is_letter = [](unsigned char c) {
-    return std::isalnum(c) != 0 || c == '_' || c > 127;
-  };
-  const auto begin = std::ranges::find_if(text, is_letter);
-  return {begin, std::find_if_not(begin, text.end(), is_letter)};
+  const auto begin = std::ranges::find_if(text, is_identifier_character);
+  return {begin, std::find_if_not(begin, text.end(), is_identifier_character)};
 }
 
 /// The function is 0 unless it declares the variable, which may then be one of its statics.

@@ -10,6 +10,7 @@
 
 #include "analysis/support/byte_order_mark.h"
 #include "analysis/support/error.h"
+#include "analysis/support/scanning.h"
 #include "analysis/support/words.h"
 
 namespace culprit {
@@ -22,10 +23,8 @@ constexpr std::array<std::string_view, 5> role_names = {"product", "test", "vend
 /// Starts the glob of the made_by_build rule. No relative path can match it.
 constexpr std::string_view absent_from = "//absent-from";
 
-std::string_view take_line(std::string_view& text) {
-  const std::string_view line = text.substr(0, text.find('\n'));
-  text.remove_prefix(std::min(line.size() + 1, text.size()));
-  return trim(without_byte_order_mark(line));
+std::string_view take_trimmed_line(std::string_view& text) {
+  return trim(without_byte_order_mark(take_line(text)));
 }
 
 bool names_match(std::span<const std::string> globs, std::span<const std::string> names) {
@@ -60,7 +59,7 @@ Reason why_vendored(std::span<const std::string> folders, const std::string& nam
 std::optional<std::string> included_framework(std::string_view text) {
   std::vector<bool> is_guard;
   while (!text.empty()) {
-    std::string_view line = take_line(text);
+    std::string_view line = take_trimmed_line(text);
     if (!line.starts_with('#')) continue;
     line = trim(line, "# \t");
     if (line.starts_with("if")) {
@@ -127,7 +126,7 @@ bool has_generated_banner(std::string_view text) {
   std::string comments;
   bool in_block = false;
   while (!text.empty()) {
-    const std::string_view line = take_line(text);
+    const std::string_view line = take_trimmed_line(text);
     in_block |= line.starts_with("/*");
     if (in_block || line.starts_with("//")) {
       comments += "\n" + lower(trim(line, "/*!-= \t"));

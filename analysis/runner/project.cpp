@@ -9,13 +9,14 @@
 
 #include "analysis/support/error.h"
 #include "analysis/support/hash.h"
+#include "analysis/support/machine.h"
 
 namespace culprit {
 namespace {
 
 std::optional<fs::path> folder_from_environment(const char* variable) {
-  const char* value = std::getenv(variable);
-  if (value == nullptr || *value == '\0') return std::nullopt;
+  const std::string value = environment_variable(variable);
+  if (value.empty()) return std::nullopt;
   return fs::weakly_canonical(fs::absolute(value));
 }
 

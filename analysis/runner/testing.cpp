@@ -1,7 +1,6 @@
 #include "analysis/runner/testing.h"
 
 #include <fmt/format.h>
-#include <sched.h>
 
 #include <algorithm>
 #include <mutex>
@@ -10,16 +9,11 @@
 #include "analysis/runner/testing/reruns.h"
 #include "analysis/runner/testing/schedule.h"
 #include "analysis/runner/testing/users_failures.h"
+#include "analysis/support/machine.h"
+#include "analysis/support/stopwatch.h"
 
 namespace culprit {
 namespace {
-
-using Clock = std::chrono::steady_clock;
-
-unsigned usable_cores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
 
 Case skipped_case(const std::string& name, const std::string& command, const std::string& why) {
   return {
@@ -170,7 +164,7 @@ class Session {
   }
 
   void run_commands(const std::vector<std::size_t>& order) {
-    const auto start = Clock::now();
+    const Stopwatch stopwatch;
     const std::set<std::size_t> chosen(order.begin(), order.end());
     ProgressBar bar(monitor_, order.size());
     std::mutex mutex;
@@ -199,7 +193,7 @@ class Session {
     };
     const unsigned jobs = options_.jobs > 0 ? options_.jobs : usable_cores();
     first_.disturbed = run_schedule(commands_, {order, jobs, run, skip}, monitor_.stop);
-    first_.seconds = std::chrono::duration<double>(Clock::now() - start).count();
+    first_.seconds = stopwatch.seconds();
   }
 
   CommandRun run_command(const TestCommand& command, const std::stop_token& stop,

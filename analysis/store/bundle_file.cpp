@@ -1,11 +1,11 @@
 #include "analysis/store/bundle_file.h"
 
 #include <fmt/format.h>
-#include <zstd.h>
 
 #include <algorithm>
 
 #include "analysis/support/hash.h"
+#include "analysis/trace/compression.h"
 
 namespace culprit {
 namespace {
@@ -14,12 +14,6 @@ using namespace bundle_limits;
 
 constexpr std::string_view magic = "CULPRIT BUNDLE\n";
 constexpr std::uint32_t format = 1;
-
-std::size_t expanded_size(std::string_view frame) {
-  const auto size = ZSTD_getFrameContentSize(frame.data(), frame.size());
-  Decoder::require(size != ZSTD_CONTENTSIZE_UNKNOWN && size != ZSTD_CONTENTSIZE_ERROR);
-  return size;
-}
 
 void check_sizes(std::string_view index, const std::vector<PackedTrace>& traces) {
   require_at_most(expanded_size(index),
@@ -43,11 +37,7 @@ void bundle_limits::require_at_most(std::size_t amount, std::size_t limit, std::
 }
 
 std::string join_bundle(const BundleParts& parts) {
-  std::string index(ZSTD_compressBound(parts.index.size()), '\0');
-  const std::size_t size = ZSTD_compress(index.data(), index.size(), parts.index.data(),
-                                         parts.index.size(), ZSTD_CLEVEL_DEFAULT);
-  if (ZSTD_isError(size) != 0) throw Error(ZSTD_getErrorName(size));
-  index.resize(size);
+  const std::string index = compress(parts.index, Effort::usual);
   check_sizes(index, parts.traces);
 
   Encoder encoder;
@@ -68,7 +58,7 @@ void check_bundle_start(std::string_view start) {
   Decoder(start.substr(magic.size()))(found);
   if (found != format) {
     throw Error(fmt::format("it has format {}, but this Culprit reads format {}", found, format),
-                "Use the same version of Culprit on both machines.");
+                "Import it with the newer Culprit that wrote it.");
   }
 }
 
@@ -92,9 +82,7 @@ BundleParts split_bundle(std::string_view bytes) {
   Decoder::require(decoder.done());
   check_sizes(index, parts.traces);
 
-  parts.index.resize(expanded_size(index));
-  Decoder::require(ZSTD_decompress(parts.index.data(), parts.index.size(), index.data(),
-                                   index.size()) == parts.index.size());
+  parts.index = expand(index);
   return parts;
 }
 

@@ -1,24 +1,9 @@
 #include "analysis/store/records.h"
 
+#include "analysis/support/map_field.h"
+
 namespace culprit {
 namespace {
-
-template <class Value>
-void map_field(Encoder& encoder, const std::map<std::string, Value>& map) {
-  encoder(map.size());
-  for (const auto& [key, value] : map) encoder(key, value);
-}
-
-template <class Value>
-void map_field(Decoder& decoder, std::map<std::string, Value>& map) {
-  std::size_t size = 0;
-  for (decoder(size); size > 0; --size) {
-    std::string key;
-    Value value{};
-    decoder(key, value);
-    map.emplace_hint(map.end(), std::move(key), std::move(value));
-  }
-}
 
 void manifest_fields(auto& archive, auto& manifest) {
   archive(manifest.reusable, manifest.uses_history, manifest.layout, manifest.configure_arguments,

@@ -1,10 +1,7 @@
 #include "analysis/trace/trace.h"
 
-#include <zstd.h>
-
-#include <memory>
-
 #include "analysis/support/hash.h"
+#include "analysis/trace/compression.h"
 
 namespace culprit {
 namespace {
@@ -80,29 +77,17 @@ PackedTrace pack(const Trace& trace, Values values) {
     previous = visit.observation;
   }
   encoder(keep ? trace.values : std::vector<std::uint64_t>());
-  const std::string plain = encoder.take();
-
-  thread_local const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(),
-                                                                                  ZSTD_freeCCtx);
-  std::string bytes(ZSTD_compressBound(plain.size()), '\0');
-  const std::size_t size =
-      ZSTD_compressCCtx(context.get(), bytes.data(), bytes.size(), plain.data(), plain.size(), 1);
-  if (ZSTD_isError(size) != 0) throw Error(ZSTD_getErrorName(size));
-  return {bytes.substr(0, size)};
+  return {compress(encoder.take(), Effort::quick)};
 }
 
 Trace unpack(const PackedTrace& packed, std::size_t catalog_size) {
-  const auto size = ZSTD_getFrameContentSize(packed.bytes.data(), packed.bytes.size());
-  Decoder::require(size <= largest_unpacked_trace);
-  std::string plain(size, '\0');
-  Decoder::require(ZSTD_decompress(plain.data(), size, packed.bytes.data(), packed.bytes.size()) ==
-                   size);
-
+  Decoder::require(expanded_size(packed.bytes) <= largest_unpacked_trace);
+  const std::string plain = expand(packed.bytes);
   Decoder decoder(plain);
   Trace trace;
   std::size_t visit_count = 0;
   decoder(visit_count, trace.last);
-  Decoder::require(visit_count <= size / 3 && (!trace.last || *trace.last < catalog_size));
+  Decoder::require(visit_count <= plain.size() / 3 && (!trace.last || *trace.last < catalog_size));
   trace.visits.resize(visit_count);
   ObservationId previous = 0;
   std::uint64_t value_count = 0;

@@ -7,8 +7,8 @@
 
 #include "analysis/evaluation/collection.h"
 #include "analysis/evaluation/seeding/rewrites.h"
-#include "analysis/evaluation/stopwatch.h"
 #include "analysis/evaluation/workers.h"
+#include "analysis/support/stopwatch.h"
 #include "analysis/support/text.h"
 
 namespace culprit::evaluation {

@@ -4,12 +4,11 @@
 #include <cctype>
 
 #include "analysis/evidence/spectrum.h"
+#include "analysis/support/scanning.h"
 #include "analysis/support/words.h"
 
 namespace culprit::evaluation {
 namespace {
-
-bool is_word_character(unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c >= 0x80; }
 
 std::size_t token_length(std::string_view rest) {
   std::size_t length = 1;
@@ -17,14 +16,14 @@ std::size_t token_length(std::string_view rest) {
     while (length < rest.size() && rest[length] != rest[0]) length += rest[length] == '\\' ? 2 : 1;
     return std::min(length + 1, rest.size());
   }
-  if (is_word_character(rest[0])) {
+  if (is_identifier_character(rest[0])) {
     const bool is_number = std::isdigit(static_cast<unsigned char>(rest[0])) != 0;
     const auto continues_number = [&] {
       const bool is_exponent = has_any("eEpP", {rest.substr(length - 1, 1)});
       return has_any(is_exponent ? ".'+-" : ".'", {rest.substr(length, 1)});
     };
     while (length < rest.size() &&
-           (is_word_character(rest[length]) || (is_number && continues_number()))) {
+           (is_identifier_character(rest[length]) || (is_number && continues_number()))) {
       ++length;
     }
     return length;

@@ -7,6 +7,7 @@
 
 #include "analysis/runner/build/state_file.h"
 #include "analysis/runner/process.h"
+#include "analysis/support/machine.h"
 #include "analysis/support/words.h"
 
 namespace culprit {
@@ -71,8 +72,8 @@ std::string expand(std::string value, const fs::path& folder, const Variables& k
   for (std::size_t at = 0; (at = value.find(opening, at)) != value.npos;) {
     const std::size_t end = std::min(value.find('}', at), value.size());
     const std::string name = value.substr(at + opening.size(), end - at - opening.size());
-    const char* own = std::getenv(name.c_str());
-    const std::string content = known.contains(name) ? known.at(name) : own != nullptr ? own : "";
+    const std::string content =
+        known.contains(name) ? known.at(name) : environment_variable(name.c_str());
     value.replace(at, end + 1 - at, content);
     at += content.size();
   }

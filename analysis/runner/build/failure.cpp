@@ -74,8 +74,7 @@ std::string advice(const Project& project, const BuildPlan& plan, bool while_con
   }
   if (has_any(output, {"-populate", "Could not resolve host", "Could not download"})) {
     return "The build could not download a dependency. Check the network, or build the project "
-           "once "
-           "in a folder of its own: Culprit reuses what CMake has downloaded there.";
+           "once in a folder of its own: Culprit reuses what CMake has downloaded there.";
   }
   if (has_any(output, {"../"}) &&
       has_any(output, {"is not an existing", "Cannot find source", "No rule to make target"})) {
@@ -90,13 +89,11 @@ std::string advice(const Project& project, const BuildPlan& plan, bool while_con
                        "cannot find -l", "No package '", "not found, tried", ": not found",
                        "command not found", "or not executable", "were not found"})) {
     return "Something that the project needs is missing. Install it (on Debian, headers are in "
-           "-dev "
-           "packages), or switch that part off with an option after --.";
+           "-dev packages), or switch that part off with an option after --.";
   }
   if (has_any(output, {"undefined reference", "undefined symbol"})) {
     return "If the project links in your own build, the cause may be that Culprit compiles with "
-           "-O0, "
-           "where a C `inline` function or a static const member needs a definition.";
+           "-O0, where a C `inline` function or a static const member needs a definition.";
   }
   if (!while_configuring && has_any(output, {"error: "})) {
     return "Fix the error. If GCC accepts this code, Clang 22, which Culprit compiles with, does "
@@ -126,7 +123,7 @@ Error explain_failure(const Project& project, const BuildPlan& plan, bool while_
 
 Error missing_tool(const std::string& tool, const std::string& package) {
   return Error(fmt::format("this project needs {}, which is not in PATH", tool),
-               "Install it: apt install " + package);
+               "Install it. On Debian: apt install " + package);
 }
 
 std::vector<std::string> missing_submodules(const fs::path& root) {

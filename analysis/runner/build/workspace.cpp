@@ -1,7 +1,6 @@
 #include "analysis/runner/build/workspace.h"
 
 #include <fmt/format.h>
-#include <sched.h>
 
 #include <algorithm>
 #include <charconv>
@@ -10,15 +9,11 @@
 
 #include "analysis/runner/build/failure.h"
 #include "analysis/runner/build/state_file.h"
+#include "analysis/support/machine.h"
 #include "analysis/support/words.h"
 
 namespace culprit {
 namespace {
-
-std::string variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
 
 fs::path log_of(const Project& project) { return project.state / "build/log"; }
 
@@ -107,7 +102,7 @@ std::string Workspace::options_stamp() const {
                                   fmt::join(config.targets, " "));
   for (const auto& [name, value] : config.environment) stamp += name + "=" + value + "\n";
   for (const char* name : {"CFLAGS", "CXXFLAGS", "CPPFLAGS", "LDFLAGS"}) {
-    stamp += variable(name) + "\n";
+    stamp += environment_variable(name) + "\n";
   }
   return stamp;
 }
@@ -120,7 +115,8 @@ Command Workspace::with_compilers(Command command) const {
     const fs::path path = toolchain.compiler(cxx);
     variables[cxx ? "CXX" : "CC"] = shell_word(path.native()) == path ? path : path.filename();
   }
-  const std::string path = variables.contains("PATH") ? variables["PATH"] : variable("PATH");
+  const std::string path =
+      variables.contains("PATH") ? variables["PATH"] : environment_variable("PATH");
   variables["PATH"] = toolchain.bin().string() + ":" + path;
   // Culprit may itself be a step of a Makefile.
   for (const char* name : {"MAKEFLAGS", "MAKELEVEL"}) {
@@ -213,10 +209,6 @@ std::string switched_on_note(const std::vector<std::string>& options) {
   return fmt::format("Tests were off, and are switched on with {}.", fmt::join(options, " "));
 }
 
-std::string jobs_flag() {
-  cpu_set_t cores;
-  const bool known = sched_getaffinity(0, sizeof cores, &cores) == 0;
-  return fmt::format("-j{}", known ? CPU_COUNT(&cores) : 1);
-}
+std::string jobs_flag() { return fmt::format("-j{}", usable_cores()); }
 
 }  // namespace culprit

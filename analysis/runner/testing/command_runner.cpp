@@ -6,11 +6,10 @@
 #include <map>
 
 #include "analysis/runner/testing/names.h"
+#include "analysis/support/stopwatch.h"
 
 namespace culprit {
 namespace {
-
-using Clock = std::chrono::steady_clock;
 
 constexpr double default_seconds = 60;
 /// A project sets its limits for optimised code without probes; the user sets one for Culprit.
@@ -21,10 +20,6 @@ constexpr double slowdown_for_user_limit = 3;
 constexpr std::size_t hangs_before_hurry = 2;
 constexpr double hurried_seconds = 3;
 constexpr std::size_t most_restarts = 500;
-
-double seconds_since(Clock::time_point start) {
-  return std::chrono::duration<double>(Clock::now() - start).count();
-}
 
 /// The function that it ran most in a loop, or else the one that it waits in. 0 if unknown.
 FunctionId where_it_hangs(const Case& hung, const Catalog& catalog) {
@@ -129,7 +124,7 @@ bool CommandRunner::accept_hangs(const std::vector<Case>& cases, bool hurried) {
 
 CommandRun CommandRunner::run(const TestCommand& command, Selection plan,
                               const std::stop_token& stop, const OnProgress& on_progress) {
-  const auto start = Clock::now();
+  const Stopwatch stopwatch;
   if (!can_be_divided(command)) plan = {};
   const auto excluded_at_first = std::ssize(plan.exclude);
   CommandRun run;
@@ -172,7 +167,7 @@ CommandRun CommandRunner::run(const TestCommand& command, Selection plan,
   }
   skip_the_stranded(run, {plan.exclude.begin() + excluded_at_first, plan.exclude.end()});
   name_sole_function(run, command);
-  run.seconds = seconds_since(start);
+  run.seconds = stopwatch.seconds();
   return run;
 }
 

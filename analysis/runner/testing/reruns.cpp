@@ -5,11 +5,10 @@
 #include <algorithm>
 
 #include "analysis/runner/testing/schedule.h"
+#include "analysis/support/stopwatch.h"
 
 namespace culprit {
 namespace {
-
-using Clock = std::chrono::steady_clock;
 
 constexpr int rounds = 3;
 constexpr double least_budget_seconds = 5;
@@ -74,7 +73,7 @@ class Rerunner {
     if (suspect.reruns == 0 && first_.incomplete.contains(index)) return true;
     const bool is_long = needs_whole_run(index, suspect) && !first_.disturbed.contains(index) &&
                          first_.commands.at(index).seconds > longest_whole_rerun_seconds;
-    const double spent = std::chrono::duration<double>(Clock::now() - start_).count();
+    const double spent = stopwatch_.seconds();
     return spent < std::max(least_budget_seconds, first_.seconds / 4) &&
            suspect.rerun_seconds < quick_seconds && !is_long && !would_hang_again(index);
   }
@@ -189,7 +188,7 @@ class Rerunner {
   FirstRun& first_;
   CommandRunner& runner_;
   const Monitor& monitor_;
-  const Clock::time_point start_ = Clock::now();
+  const Stopwatch stopwatch_;
   std::map<std::size_t, Suspect> suspects_;
   std::vector<std::string> notes_;
 };

@@ -6,6 +6,8 @@
 #include <charconv>
 
 #include "analysis/runner/testing/pattern.h"
+#include "analysis/support/scanning.h"
+#include "analysis/support/words.h"
 
 namespace culprit {
 namespace {
@@ -14,12 +16,6 @@ constexpr std::size_t longest_stretch = 4 << 20;
 constexpr std::size_t longest_message = 2000;
 constexpr std::size_t longest_summary = 200;
 constexpr std::size_t npos = std::string_view::npos;
-
-std::string_view take_line(std::string_view& text) {
-  const std::string_view line = text.substr(0, text.find('\n'));
-  text.remove_prefix(std::min(text.size(), line.size() + 1));
-  return line;
-}
 
 /// One huge value would otherwise crowd out the rest of a message.
 std::string with_short_lines(std::string_view text) {
@@ -67,10 +63,6 @@ std::optional<std::size_t> failures_in_summary(std::string_view coloured) {
   std::size_t total = 0;
   for (const std::string_view count : counts) total += to_number(count);
   return total;
-}
-
-void remove_all(std::string& text, const std::string& part) {
-  for (std::size_t at = 0; (at = text.find(part, at)) != npos;) text.erase(at, part.size());
 }
 
 }  // namespace
@@ -162,7 +154,7 @@ std::optional<SourceLine> SourcePaths::find_in(std::string_view text) const {
 
 std::string SourcePaths::relative(std::string text) const {
   for (const fs::path& folder : {project_.copy(), project_.state, project_.root}) {
-    if (folder.has_relative_path()) remove_all(text, folder.string() + "/");
+    if (folder.has_relative_path()) text = replace_all(text, folder.string() + "/", "");
   }
   return text;
 }

@@ -3,7 +3,7 @@
 
 #include <ctime>
 
-namespace culprit::evaluation {
+namespace culprit {
 
 class Stopwatch {
  public:
@@ -23,4 +23,4 @@ class Stopwatch {
   double start_ = now();
 };
 
-}  // namespace culprit::evaluation
+}  // namespace culprit
