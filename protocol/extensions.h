@@ -7,6 +7,13 @@ namespace culprit::protocol {
 
 inline constexpr int extensions_version = 1;
 
+struct Fix {
+  std::string id;
+  std::string summary;
+  std::string standing;  ///< "passes all 7 tests"
+  bool verified = false;
+};
+
 struct Suspect {
   std::uint32_t rank = 0;
   double probability = 0;
@@ -19,7 +26,9 @@ struct Suspect {
   std::string reason;
   std::string values;
   std::string remark;
+  std::string evidence;
   std::vector<RelatedInformation> chain;
+  std::vector<Fix> fixes;  ///< Those that can be applied now, best first.
 };
 
 struct SuspectFunction {
@@ -53,7 +62,8 @@ struct TestsParams {
 
 struct StatusParams {
   std::string root;
-  std::string state;  ///< "unknown", "running", "passing", "failing" or "error".
+  /// "unknown", "running", "experimenting", "passing", "failing" or "error".
+  std::string state;
   std::string message;
   std::uint32_t failing = 0;
 };

@@ -57,6 +57,7 @@ constexpr Request<TokenParams, Nothing> create_progress{"window/workDoneProgress
 constexpr Notification<ProgressParams> progress{"$/progress"};
 constexpr Request<Nothing, Nothing> refresh_code_lens{"workspace/codeLens/refresh"};
 constexpr Request<Nothing, Nothing> refresh_inlay_hints{"workspace/inlayHint/refresh"};
+constexpr Request<ApplyEditParams, Nothing> apply_edit{"workspace/applyEdit"};
 constexpr Notification<SuspectsParams> suspects{"culprit/suspects"};
 constexpr Notification<TestsParams> tests{"culprit/tests"};
 constexpr Notification<StatusParams> status{"culprit/status"};
@@ -69,6 +70,7 @@ namespace command {
 constexpr const char* run = "culprit.run";
 constexpr const char* cancel = "culprit.cancel";
 constexpr const char* explain = "culprit.explain";
+constexpr const char* apply_fix = "culprit.applyFix";
 constexpr const char* dismiss = "culprit.dismiss";
 constexpr const char* restore = "culprit.restore";
 

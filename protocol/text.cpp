@@ -64,6 +64,12 @@ std::uint32_t to_character(std::string_view line, std::size_t byte, Encoding enc
   return units;
 }
 
+Position to_position(std::string_view text, std::size_t offset, Encoding encoding) {
+  const Lines before = split_lines(text.substr(0, offset));
+  return {static_cast<std::uint32_t>(before.size() - 1),
+          to_character(before.back(), before.back().size(), encoding)};
+}
+
 std::size_t to_byte(std::string_view line, std::uint32_t character, Encoding encoding) {
   if (encoding == Encoding::utf8) return std::min<std::size_t>(character, line.size());
   std::size_t byte = 0;

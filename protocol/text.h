@@ -19,6 +19,8 @@ bool is_utf8(std::string_view text);
 
 /// A byte that is not UTF-8 counts as one character.
 std::uint32_t to_character(std::string_view line, std::size_t byte, Encoding encoding);
+/// Of the byte at that offset in a whole text.
+Position to_position(std::string_view text, std::size_t offset, Encoding encoding);
 /// A column past the end means the end.
 std::size_t to_byte(std::string_view line, std::uint32_t character, Encoding encoding);
 

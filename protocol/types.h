@@ -53,6 +53,8 @@ struct ClientCapabilities {
   bool inlay_hint_refresh = false;
   bool plain_text_hover = false;
   bool code_action_literals = false;
+  bool apply_edit = false;
+  bool versioned_edits = false;
   bool extensions = false;  ///< The client implements extensions.h.
 };
 
@@ -167,12 +169,13 @@ struct PublishDiagnosticsParams {
   std::vector<Diagnostic> diagnostics;
 };
 
-/// The one argument of every command: a folder, a suspect, or tests to explain.
+/// The one argument of every command: a folder, a suspect, a fix, or tests to explain.
 struct Target {
   std::optional<std::string> uri;
   /// From 1, in the file as it was tested, so that it names one line whatever is typed later.
   std::optional<std::uint32_t> tested_line;
   std::optional<std::vector<std::string>> tests;
+  std::optional<std::string> fix;  ///< The id of one of the suspect's fixes.
 };
 
 struct Command {
@@ -199,10 +202,29 @@ struct CodeLens {
   Command command;
 };
 
+struct TextEdit {
+  Range range;
+  std::string new_text;
+};
+
+/// Of one document. With a version, the client refuses it if the document has moved on.
+struct WorkspaceEdit {
+  std::string uri;
+  std::optional<std::int64_t> version;
+  std::vector<TextEdit> edits;
+};
+
+struct ApplyEditParams {
+  std::string label;
+  WorkspaceEdit edit;
+};
+
 struct CodeAction {
   std::string title;
-  std::string kind;
-  Command command;
+  std::string kind = "quickfix";
+  std::optional<bool> is_preferred;
+  std::optional<WorkspaceEdit> edit;
+  std::optional<Command> command;
 };
 
 struct MarkupContent {

@@ -5,11 +5,11 @@
 
 namespace culprit::protocol {
 
-std::string to_uri(const std::filesystem::path& absolute) {
+std::string to_uri_path(const std::filesystem::path& path) {
   constexpr std::string_view digits = "0123456789ABCDEF";
   constexpr std::string_view unreserved = "/-._~";
-  std::string uri = "file://";
-  for (const unsigned char byte : absolute.native()) {
+  std::string uri;
+  for (const unsigned char byte : path.native()) {
     if (std::isalnum(byte) != 0 || unreserved.find(byte) != std::string_view::npos) {
       uri += byte;
     } else {
@@ -17,6 +17,10 @@ std::string to_uri(const std::filesystem::path& absolute) {
     }
   }
   return uri;
+}
+
+std::string to_uri(const std::filesystem::path& absolute) {
+  return "file://" + to_uri_path(absolute);
 }
 
 std::optional<std::filesystem::path> to_path(std::string_view uri) {

@@ -8,6 +8,9 @@
 
 namespace culprit::protocol {
 
+/// Percent-encodes a path, so that a relative one is a relative reference.
+std::string to_uri_path(const std::filesystem::path& path);
+
 std::string to_uri(const std::filesystem::path& absolute);
 
 /// Absent unless the URI names a local file.

@@ -36,12 +36,14 @@ FIELDS(RangeParams, text_document, range)
 FIELDS(RelatedInformation, location, message)
 FIELDS(Diagnostic, range, severity, code, source, message, related_information)
 FIELDS(PublishDiagnosticsParams, uri, version, diagnostics)
-FIELDS(Target, uri, tested_line, tests)
+FIELDS(Target, uri, tested_line, tests, fix)
 FIELDS(Command, title, command, arguments)
 FIELDS(ExecuteCommandParams, command, arguments, work_done_token)
 FIELDS(RunResult, tests, failing, message)
 FIELDS(CodeLens, range, command)
-FIELDS(CodeAction, title, kind, command)
+FIELDS(TextEdit, range, new_text)
+FIELDS(ApplyEditParams, label, edit)
+FIELDS(CodeAction, title, kind, is_preferred, edit, command)
 FIELDS(MarkupContent, kind, value)
 FIELDS(Hover, contents, range)
 FIELDS(InlayHint, position, label, padding_left)
@@ -49,8 +51,9 @@ FIELDS(MessageParams, type, message)
 FIELDS(TokenParams, token)
 FIELDS(WorkDoneProgress, kind, title, cancellable, message, percentage)
 FIELDS(ProgressParams, token, value)
+FIELDS(Fix, id, summary, standing, verified)
 FIELDS(Suspect, rank, probability, percentage, heat, location, tested_line, function, source,
-       reason, values, remark, chain)
+       reason, values, remark, evidence, chain, fixes)
 FIELDS(SuspectFunction, name, percentage, location, ranks)
 FIELDS(SuspectsParams, root, suspects, functions, notes)
 FIELDS(Test, name, verdict, message, definition, failure)
@@ -117,6 +120,8 @@ void read(const Input& input, ClientCapabilities& out) {
       .plain_text_hover = formats.lists("plaintext") && !formats.lists("markdown"),
       .code_action_literals =
           input["textDocument"]["codeAction"]["codeActionLiteralSupport"].value.is_object(),
+      .apply_edit = input["workspace"]["applyEdit"].is_true(),
+      .versioned_edits = input["workspace"]["workspaceEdit"]["documentChanges"].is_true(),
       .extensions = version == extensions_version,
   };
 }
@@ -166,7 +171,17 @@ void read(const Input& input, T& out) {
   }
 }
 
+template <class T>
+json write(const T& value);
+
 json write(const Nothing&) { return nullptr; }
+
+json write(const WorkspaceEdit& edit) {
+  if (!edit.version) return {{"changes", json::object({{edit.uri, write(edit.edits)}})}};
+  const json change = {{"textDocument", {{"uri", edit.uri}, {"version", *edit.version}}},
+                       {"edits", write(edit.edits)}};
+  return {{"documentChanges", json::array({change})}};
+}
 
 json write(const InitializeResult& result) {
   constexpr int incremental_sync = 2;
@@ -244,6 +259,7 @@ template std::string to_wire(const std::optional<Hover>&);
 template std::string to_wire(const std::vector<CodeLens>&);
 template std::string to_wire(const std::vector<InlayHint>&);
 template std::string to_wire(const CodeActions&);
+template std::string to_wire(const ApplyEditParams&);
 template std::string to_wire(const Graph&);
 template std::string to_wire(const std::optional<Location>&);
 template std::string to_wire(const DebugCommand&);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <boost/algorithm/hex.hpp>
 #include <nlohmann/json.hpp>
 
 namespace culprit {
@@ -49,6 +50,20 @@ void hash_member(auto& io, const char* key, std::uint64_t& value) {
   Hash hash{value};
   io(key, hash);
   value = hash.value;
+}
+
+/// JSON holds only UTF-8, so other text is also given exactly, in a member of its own.
+void bytes_member(auto& io, const std::string& key, std::string& bytes) {
+  io(key.c_str(), bytes);
+  const auto dumped = [&](Json::error_handler_t bad) {
+    return Json(bytes).dump(-1, ' ', false, bad);
+  };
+  std::optional<std::string> exact;
+  if (dumped(Json::error_handler_t::replace) != dumped(Json::error_handler_t::ignore)) {
+    exact = boost::algorithm::hex_lower(bytes);
+  }
+  io((key + "_hex").c_str(), exact);
+  if (exact) bytes = boost::algorithm::unhex(*exact);
 }
 
 void members(auto& io, SourceLine& place) {
@@ -120,7 +135,31 @@ void members(auto& io, Explanation& explanation) {
   io("behaviours", explanation.behaviours);
   io("values", explanation.values);
   io("chain", explanation.chain);
+  io("origins", explanation.origins);
   io("execution", explanation.execution);
+}
+
+void members(auto& io, Weighing& weighing) {
+  io("kind", weighing.kind);
+  io("label", weighing.label);
+  io("factor", weighing.factor);
+}
+
+void members(auto& io, Edit& edit) {
+  io("offset", edit.offset);
+  io("length", edit.length);
+  bytes_member(io, "text", edit.text);
+}
+
+void members(auto& io, Fix& fix) {
+  io("number", fix.number);
+  bytes_member(io, "summary", fix.summary);
+  bytes_member(io, "diff", fix.diff);
+  io("verified", fix.verified);
+  io("still_failing", fix.still_failing);
+  bytes_member(io, "file", fix.file);
+  hash_member(io, "file_hash", fix.file_hash);
+  io("edits", fix.edits);
 }
 
 void members(auto& io, Suspect& suspect) {
@@ -133,7 +172,8 @@ void members(auto& io, Suspect& suspect) {
   io("failing_tests", suspect.failing_tests);
   io("passing_tests", suspect.passing_tests);
   io.derived("explanation", [&] { return summary_of(suspect); });
-  io.derived("fixes", [] { return Json::array(); });
+  io("evidence", suspect.evidence);
+  io("fixes", suspect.fixes);
   io("details", suspect.explanation);
 }
 
@@ -153,6 +193,7 @@ void members(auto& io, Diagnosis& diagnosis) {
   io("suspects", diagnosis.suspects);
   io("functions", diagnosis.functions);
   io("notes", diagnosis.notes);
+  io("experiments", diagnosis.experiments);
   std::map<std::string, Hash> sources;
   for (const auto& [path, hash] : diagnosis.sources) sources[path] = {hash};
   io("sources", sources);

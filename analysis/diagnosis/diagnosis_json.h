@@ -10,7 +10,8 @@
 
 namespace culprit {
 
-/// Lists at most `top` suspects. Bytes that are not UTF-8 become U+FFFD.
+/// Lists at most `top` suspects. Bytes that are not UTF-8 become U+FFFD, but a fix keeps them
+/// too.
 std::string to_json_text(Diagnosis diagnosis, std::size_t top = SIZE_MAX);
 
 /// Throws Error if the text is not a diagnosis.

@@ -1,10 +1,6 @@
 // Writes the latest results to a bundle.
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <unistd.h>
 
-#include <cerrno>
-#include <cstring>
 #include <utility>
 
 #include "analysis/pipeline/checkout.h"
@@ -13,6 +9,7 @@
 #include "analysis/pipeline/surroundings.h"
 #include "analysis/store/bundle.h"
 #include "analysis/store/store.h"
+#include "analysis/support/replace_file.h"
 #include "analysis/support/words.h"
 
 namespace culprit {
@@ -31,29 +28,6 @@ void hide_secrets(Snapshot& snapshot) {
       place = std::move(kept);
     }
   }
-}
-
-bool write_and_sync(const fs::path& file, std::string_view bytes) {
-  const int descriptor = open(file.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-  if (descriptor < 0) return false;
-  ssize_t written = 0;
-  while (!bytes.empty() && (written = write(descriptor, bytes.data(), bytes.size())) > 0) {
-    bytes.remove_prefix(written);
-  }
-  const bool synced = bytes.empty() && fsync(descriptor) == 0;
-  return close(descriptor) == 0 && synced;
-}
-
-void replace_file(const fs::path& file, std::string_view bytes) {
-  std::error_code error;
-  if (fs::exists(file, error) && !fs::is_regular_file(file, error)) return write_file(file, bytes);
-  const fs::path target = fs::weakly_canonical(fs::absolute(file), error);
-  fs::create_directories(target.parent_path(), error);
-  const fs::path draft = fmt::format("{}.{}.part", target.string(), getpid());
-  if (write_and_sync(draft, bytes) && rename(draft.c_str(), target.c_str()) == 0) return;
-  const std::string reason = std::strerror(errno);
-  fs::remove(draft, error);
-  throw Error("cannot write " + file.string() + ": " + reason);
 }
 
 }  // namespace

@@ -143,6 +143,11 @@ std::optional<Diagnosis> latest_diagnosis(const Project& project, const Diagnosi
   return stored_diagnosis(project, *store, options);
 }
 
+// No run makes fixes yet, so there is none to check.
+Diagnosis verify_fixes(const Project& project, const Monitor& /*monitor*/) {
+  return latest_diagnosis(project).value_or(Diagnosis());
+}
+
 std::unique_ptr<Knowledge> latest_knowledge(const Project& project) {
   const std::unique_ptr<Store> store = store_with_results(project);
   if (!store) return nullptr;

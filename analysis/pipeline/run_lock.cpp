@@ -10,6 +10,8 @@
 #include <thread>
 #include <utility>
 
+#include "analysis/pipeline/checkout.h"
+
 namespace culprit {
 namespace {
 
@@ -43,10 +45,15 @@ RunLock::RunLock(const Project& project, const Monitor& monitor) {
 
     if (!std::exchange(has_waited, true)) {
       monitor.note("Waiting for another run of this project to finish.");
+      write_file(project.state / "waiting", "");
     }
     std::this_thread::sleep_for(std::chrono::milliseconds(50));
     monitor.throw_if_cancelled();
   }
+}
+
+std::uint64_t RunLock::waiting_stamp(const Project& project) {
+  return file_stamp(project.state / "waiting");
 }
 
 // Unlocking comes first because a child between fork and exec shares the descriptor.

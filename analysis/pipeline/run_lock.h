@@ -1,6 +1,8 @@
 // Lets one process or thread at a time change a project's state.
 #pragma once
 
+#include <cstdint>
+
 #include "analysis/runner/project.h"
 #include "analysis/support/progress.h"
 
@@ -14,6 +16,9 @@ class RunLock {
   RunLock(const RunLock&) = delete;
   RunLock& operator=(const RunLock&) = delete;
   ~RunLock();
+
+  /// Changes whenever a run starts to wait, so that a holder with no urgent work can make way.
+  static std::uint64_t waiting_stamp(const Project& project);
 
  private:
   int descriptor_ = -1;

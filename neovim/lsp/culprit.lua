@@ -18,7 +18,11 @@ end
 return {
   cmd = { 'culprit', 'lsp' },
   filetypes = { 'c', 'cpp' },
-  capabilities = { experimental = { culprit = { version = 1 } } },
+  capabilities = {
+    experimental = { culprit = { version = 1 } },
+    -- Neovim checks an edit's version, though it does not say so.
+    workspace = { workspaceEdit = { documentChanges = true } },
+  },
   -- The plugin draws values itself: turning inlay hints on would turn on clangd's too.
   settings = { culprit = { inlayHints = false } },
   commands = {

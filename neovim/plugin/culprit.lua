@@ -7,6 +7,7 @@ local subcommands = {
   'next',
   'previous',
   'explain',
+  'fix',
   'chain',
   'graph',
   'debug',

@@ -19,7 +19,8 @@ inline constexpr int exit_trouble = 2;
 struct Argument {
   std::string name;  ///< "--top" for an option, "DIR" for a positional.
   std::string help;
-  std::variant<bool*, unsigned*, std::optional<double>*, std::string*, std::vector<std::string>*>
+  std::variant<bool*, unsigned*, std::optional<unsigned>*, std::optional<double>*, std::string*,
+               std::vector<std::string>*>
       target;
   std::vector<std::string> choices = {};
   bool required = false;

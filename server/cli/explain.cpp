@@ -16,7 +16,10 @@ struct Options {
 int explain(const Options& options) {
   const Target target = find_line(options.line);
   const Diagnosis diagnosis = diagnosis_explaining(target, parse_method(options.method));
-  deliver(text_explanation(diagnosis, suspect_at(diagnosis, target.line), style_of_output()));
+  RankingOptions ranking = {.method = options.method};
+  if (enclosing_project(".").root != target.project.root) ranking.folder = target.project.root;
+  deliver(report::text_explanation(diagnosis, suspect_at(diagnosis, target.line),
+                                   ranking.text_style(target.project)));
   return exit_success;
 }
 

@@ -57,13 +57,13 @@ int graph(const Options& options) {
   if (knowledge == nullptr) throw_no_run(target.project);
   std::vector<const Function*> functions = functions_of(knowledge->program, target.line.file);
   if (!options.function.empty()) keep_named(functions, options.function);
-  const auto graphs = draw_graphs(functions, *knowledge, tested_sources(target.project));
+  const auto graphs = report::draw_graphs(functions, *knowledge, tested_sources(target.project));
   const std::string format =
       options.format.empty() ? fs::path(options.output).extension().string() : "." + options.format;
   if (format == ".json") {
-    deliver(graphs_to_json(graphs), options.output);
+    deliver(report::graphs_to_json(graphs), options.output);
   } else {
-    deliver(format == ".svg" ? dot_to_svg(to_dot(graphs)) : to_dot(graphs), options.output);
+    deliver(format == ".svg" ? report::dot_to_svg(to_dot(graphs)) : to_dot(graphs), options.output);
   }
   return exit_success;
 }

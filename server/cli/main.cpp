@@ -32,10 +32,11 @@ void add_argument(CLI::App& parser, const Argument& argument) {
   const auto add = [&]<class Value>(Value* target) {
     if constexpr (std::is_same_v<Value, bool>) {
       return parser.add_flag(argument.name, *target, argument.help);
-    } else if constexpr (std::is_same_v<Value, std::optional<double>>) {
+    } else if constexpr (requires { target->has_value(); }) {
+      using Number = Value::value_type;
       return parser
-          .add_option_function<double>(
-              argument.name, [target](double value) { *target = value; }, argument.help)
+          .add_option_function<Number>(
+              argument.name, [target](Number value) { *target = value; }, argument.help)
           ->check(CLI::Range(0.0, 1e9).description(""));
     } else {
       CLI::Option* option = parser.add_option(argument.name, *target, argument.help);

@@ -1,15 +1,42 @@
 #include "server/cli/output.h"
 
 #include <algorithm>
+#include <map>
 
 #include "analysis/diagnosis/diagnosis_json.h"
 #include "analysis/pipeline/pipeline.h"
 #include "server/cli/terminal.h"
+#include "server/report/graph_view.h"
+#include "server/report/html_report.h"
+#include "server/report/markdown_report.h"
+#include "server/report/sarif_report.h"
 
 namespace culprit::cli {
 namespace {
 
-constexpr std::size_t suspects_that_people_read = 5;
+/// Each costs a run of Graphviz and about 30 kB.
+constexpr std::size_t most_pictures = 20;
+
+std::string format_by_ending(const fs::path& file) {
+  const std::map<fs::path, std::string> formats = {
+      {".json", "json"}, {".sarif", "sarif"}, {".md", "markdown"}, {".html", "html"}};
+  const auto found = formats.find(file.extension());
+  return found == formats.end() ? "text" : found->second;
+}
+
+/// A page without pictures is better than none.
+report::Pictures pictures_of(const std::vector<const Suspect*>& suspects, const Project& project,
+                             const report::Sources& sources, const Monitor& monitor) try {
+  std::set<SourceLine> lines;
+  for (const Suspect* suspect : suspects) {
+    if (lines.size() < most_pictures) lines.insert({suspect->location.file, suspect->line()});
+  }
+  const auto knowledge = lines.empty() ? nullptr : latest_knowledge(project);
+  return knowledge ? report::dependence_pictures(*knowledge, sources, lines) : report::Pictures();
+} catch (const Error& error) {
+  monitor.note(std::string("The report has no pictures. ") + error.what() + "\n" + error.remedy());
+  return {};
+}
 
 }  // namespace
 
@@ -20,39 +47,85 @@ Argument method_argument(std::string& method) {
           {method_names.begin(), method_names.end()}};
 }
 
-std::vector<Argument> OutputOptions::arguments() {
-  return {
-      {.name = "DIR", .help = "The project (default: this folder)", .target = &folder},
-      {.name = "--format", .help = "Default: text", .target = &format, .choices = {"text", "json"}},
-      {.name = "--output", .help = "Write the result to this file", .target = &file},
-      {.name = "--top",
-       .help = "How many suspects to show (default: 5 in text, all in JSON)",
-       .target = &top},
-      method_argument(method),
-      {.name = "--focus",
-       .help = "Explain this failing test, and leave other failures aside",
-       .target = &focus}};
+std::vector<Argument> RankingOptions::arguments() {
+  return {{.name = "DIR", .help = "The project (default: this folder)", .target = &folder},
+          method_argument(method),
+          {.name = "--model",
+           .help = "Rank with this model, made by `culprit train`",
+           .target = &model},
+          {.name = "--focus",
+           .help = "Explain this failing test, and leave other failures aside",
+           .target = &focus}};
 }
 
-DiagnosisOptions OutputOptions::diagnosis_options() const {
-  DiagnosisOptions options{.method = parse_method(method), .focus = focus};
-  options.explained = std::max<std::size_t>(options.explained, top);
-  return options;
+Project RankingOptions::project() const {
+  return folder.empty() ? enclosing_project(".") : open_project(folder);
 }
 
-int OutputOptions::show(const Diagnosis& diagnosis) const {
+DiagnosisOptions RankingOptions::diagnosis_options() const {
+  return {.method = parse_method(method),
+          .model = model.empty() ? "" : fs::absolute(model).string(),
+          .focus = focus};
+}
+
+void RankingOptions::check_focus(const Diagnosis& diagnosis) const {
   for (const std::string& name : focus) {
     if (std::ranges::find(diagnosis.tests, name, &TestCase::name) == diagnosis.tests.end()) {
       throw Error("there is no test named " + name,
                   "`culprit report --format json` lists the tests.");
     }
   }
-  if (format == "json") {
+}
+
+report::TextStyle RankingOptions::text_style(const Project& project,
+                                             const std::string& file) const {
+  report::TextStyle style = file.empty() ? style_of_output() : report::TextStyle();
+  style.root = project.root;
+  if (!folder.empty()) style.fix_command += " " + shell_word(folder);
+  if (method != RankingOptions().method) style.fix_command += " --method " + method;
+  if (!model.empty()) style.fix_command += " --model " + shell_word(model);
+  for (const std::string& name : focus) style.fix_command += " --focus " + shell_word(name);
+  return style;
+}
+
+std::vector<Argument> OutputOptions::arguments() {
+  std::vector<Argument> all = ranking.arguments();
+  all.insert(all.begin() + 1,
+             {{.name = "--format",
+               .help = "Default: by the ending of --output, or else text",
+               .target = &format,
+               .choices = {"text", "json", "sarif", "markdown", "html"}},
+              {.name = "--output", .help = "Write the result to this file", .target = &file},
+              {.name = "--top",
+               .help = "How many suspects to show (default: 5 for each cause, and all in JSON)",
+               .target = &top}});
+  return all;
+}
+
+DiagnosisOptions OutputOptions::diagnosis_options() const {
+  DiagnosisOptions options = ranking.diagnosis_options();
+  options.explained = std::max<std::size_t>(options.explained, top);
+  return options;
+}
+
+int OutputOptions::show(const Project& project, const Diagnosis& diagnosis,
+                        const Monitor& monitor) const {
+  ranking.check_focus(diagnosis);
+  const std::string chosen = format.empty() ? format_by_ending(file) : format;
+  const std::size_t shown = top == 0 ? report::usual_top : top;
+  if (chosen == "json") {
     deliver(to_json_text(diagnosis, top == 0 ? SIZE_MAX : top), file);
+  } else if (chosen == "sarif") {
+    deliver(report::sarif_report(diagnosis, shown, tested_sources(project)), file);
+  } else if (chosen == "markdown") {
+    deliver(report::markdown_report(diagnosis, shown), file);
+  } else if (chosen == "html") {
+    const report::Sources sources = tested_sources(project);
+    const report::Pictures pictures =
+        pictures_of(report::shown_suspects(diagnosis, shown), project, sources, monitor);
+    deliver(report::html_report(diagnosis, shown, sources, pictures), file);
   } else {
-    deliver(text_report(diagnosis, top == 0 ? suspects_that_people_read : top,
-                        file.empty() ? style_of_output() : TextStyle()),
-            file);
+    deliver(report::text_report(diagnosis, shown, ranking.text_style(project, file)), file);
   }
   return std::ranges::any_of(diagnosis.tests, is_failure, &TestCase::verdict) ? exit_tests_fail
                                                                               : exit_success;

@@ -1,4 +1,4 @@
-// The options with which `run` and `report` say how to show a diagnosis.
+// The options with which commands say which diagnosis to show, and how.
 #pragma once
 
 #include <string>
@@ -7,22 +7,38 @@
 #include "analysis/diagnosis/diagnosis.h"
 #include "analysis/runner/project.h"
 #include "server/cli/command.h"
+#include "server/report/text_report.h"
 
 namespace culprit::cli {
 
-struct OutputOptions {
-  std::string folder = ".";
-  std::string format = "text";
-  std::string file;
+/// These decide the ranking, and with it the numbers of the fixes.
+struct RankingOptions {
+  std::string folder;
   std::string method = "fused";
-  unsigned top = 0;
+  std::string model;
   std::vector<std::string> focus;
+
+  /// They point into this object.
+  std::vector<Argument> arguments();
+  /// The named project, or else the one around the current folder.
+  Project project() const;
+  DiagnosisOptions diagnosis_options() const;
+  /// Throws Error if a test in focus does not exist.
+  void check_focus(const Diagnosis& diagnosis) const;
+  report::TextStyle text_style(const Project& project, const std::string& file = "") const;
+};
+
+struct OutputOptions {
+  RankingOptions ranking;
+  std::string format;
+  std::string file;
+  unsigned top = 0;
 
   /// They point into this object.
   std::vector<Argument> arguments();
   DiagnosisOptions diagnosis_options() const;
   /// Returns the exit status.
-  int show(const Diagnosis& diagnosis) const;
+  int show(const Project& project, const Diagnosis& diagnosis, const Monitor& monitor) const;
 };
 
 Argument method_argument(std::string& method);

@@ -8,19 +8,20 @@ namespace {
 
 const Registration registration([] {
   const auto options = std::make_shared<OutputOptions>();
-  return Subcommand{"report",
-                    "Show the latest diagnosis, without running anything",
-                    options->arguments(),
-                    nullptr,
-                    [options](const Monitor&) {
-                      return options->show(require_diagnosis(open_project(options->folder),
-                                                             options->diagnosis_options()));
-                    },
-                    {{"culprit report --top 20", "Show more suspects."},
-                     {"culprit report --format html --output culprit.html",
-                      "Write one page with the annotated source, to open in a browser."},
-                     {"culprit report --format sarif --output culprit.sarif",
-                      "Write the suspects for a code scanning service."}}};
+  return Subcommand{
+      "report",
+      "Show the latest diagnosis, without running anything",
+      options->arguments(),
+      nullptr,
+      [options](const Monitor& monitor) {
+        const Project project = options->ranking.project();
+        return options->show(project, require_diagnosis(project, options->diagnosis_options()),
+                             monitor);
+      },
+      {{"culprit report --top 20", "Show more suspects."},
+       {"culprit report --output culprit.html",
+        "Write one page with the annotated source, to open in a browser."},
+       {"culprit report --format sarif", "Print the suspects for a code scanning service."}}};
 });
 
 }  // namespace

@@ -26,7 +26,7 @@ bool is_terminal(int descriptor) {
 std::size_t width_of(int descriptor) {
   winsize size = {};
   return ioctl(descriptor, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col
-                                                                      : TextStyle().width;
+                                                                      : report::TextStyle().width;
 }
 
 void erase_bar() {
@@ -70,11 +70,11 @@ void ProgressBar::draw(const Progress& progress) {
              width_of(STDERR_FILENO) - 1);
 }
 
-TextStyle style_of_output() {
+report::TextStyle style_of_output() {
   if (!is_terminal(STDOUT_FILENO)) return {};
   const char* no_colour = std::getenv("NO_COLOR");
-  return {no_colour == nullptr || *no_colour == '\0',
-          std::min<std::size_t>(width_of(STDOUT_FILENO), 120)};
+  return {.colour = no_colour == nullptr || *no_colour == '\0',
+          .width = std::min<std::size_t>(width_of(STDOUT_FILENO), 120)};
 }
 
 void deliver(std::string_view result, const std::string& file) {

@@ -27,7 +27,7 @@ class ProgressBar {
 };
 
 /// Colour only on a terminal, and not under NO_COLOR.
-TextStyle style_of_output();
+report::TextStyle style_of_output();
 
 /// To the file if one is named, and otherwise to standard output. Throws Error on failure.
 void deliver(std::string_view result, const std::string& file = "");

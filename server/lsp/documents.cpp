@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/support/byte_order_mark.h"
 #include "analysis/support/error.h"
 #include "protocol/uri.h"
 
@@ -82,7 +83,7 @@ Documents::Document& Documents::document_of(const TestedFile& file) {
   if (!is_new) return document;
   document = {.uri = file.uri, .path = file.path, .written = time_written(file.path)};
   try {
-    document.lines = protocol::split_lines(read_file(file.path));
+    document.lines = protocol::split_lines(without_byte_order_mark(read_file(file.path)));
   } catch (const Error&) {
     document.in_step = false;
   }
@@ -102,6 +103,16 @@ const LineMap& Documents::line_map(Document& document, const TestedFile& file) {
   return maps.front();
 }
 
+protocol::Position Documents::moved(const TestedFile& file, Position tested,
+                                    std::uint32_t current_line) {
+  const std::string& was = file.text->lines[tested.line - 1];
+  const protocol::Lines& lines = document_of(file).lines;
+  // Only the empty line after the last line end can be missing.
+  if (current_line == lines.size()) return end_of_line(file, current_line - 1);
+  const std::string& is = lines[current_line];
+  return {current_line, to_character(is, map_column(was, tested.column - 1, is), encoding_)};
+}
+
 std::optional<protocol::Location> Documents::locate(const TestedFile& file, const Range& range) {
   Document& document = document_of(file);
   if (!document.in_step || range.begin.line == 0) return std::nullopt;
@@ -112,15 +123,11 @@ std::optional<protocol::Location> Documents::locate(const TestedFile& file, cons
   const auto position = [&](std::uint32_t line, std::size_t byte) {
     return protocol::Position{line, to_character(document.lines[line], byte, encoding_)};
   };
-  const auto moved = [&](Position tested, std::uint32_t line) {
-    const std::string& was = file.text->lines[tested.line - 1];
-    return position(line, map_column(was, tested.column - 1, document.lines[line]));
-  };
   const std::string& text = document.lines[*first];
   protocol::Range now = {position(*first, indentation(text)), position(*first, text.size())};
-  if (range.begin.column > 0) now.start = moved(range.begin, *first);
+  if (range.begin.column > 0) now.start = moved(file, range.begin, *first);
   if (range.end.column > 0 && range.end > range.begin) {
-    if (const auto last = map.find(range.end.line - 1)) now.end = moved(range.end, *last);
+    if (const auto last = map.find(range.end.line - 1)) now.end = moved(file, range.end, *last);
   }
   return protocol::Location{document.uri, now};
 }
@@ -128,6 +135,25 @@ std::optional<protocol::Location> Documents::locate(const TestedFile& file, cons
 protocol::Position Documents::end_of_line(const TestedFile& file, std::uint32_t current_line) {
   const std::string& text = document_of(file).lines.at(current_line);
   return {current_line, to_character(text, text.size(), encoding_)};
+}
+
+bool Documents::is_as_tested(const TestedFile& file) {
+  const Document& document = document_of(file);
+  const bool is_current =
+      open_uris_.contains(file.path) || time_written(file.path) == document.written;
+  return document.in_step && is_current && file.text->equals(document.lines);
+}
+
+protocol::WorkspaceEdit Documents::workspace_edit(const TestedFile& file,
+                                                  const std::vector<PlacedEdit>& edits) {
+  const std::string& uri = document_of(file).uri;
+  protocol::WorkspaceEdit whole = {.uri = uri, .version = version_of(uri)};
+  for (const auto& [range, text] : edits) {
+    whole.edits.push_back({{moved(file, range.begin, range.begin.line - 1),
+                            moved(file, range.end, range.end.line - 1)},
+                           text});
+  }
+  return whole;
 }
 
 }  // namespace culprit::lsp

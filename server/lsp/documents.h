@@ -30,6 +30,12 @@ class Documents {
   std::optional<protocol::Location> locate(const TestedFile& file, const Range& range);
   protocol::Position end_of_line(const TestedFile& file, std::uint32_t current_line);
 
+  /// Whether the user sees the very text that was tested.
+  bool is_as_tested(const TestedFile& file);
+  /// The file must be as tested.
+  protocol::WorkspaceEdit workspace_edit(const TestedFile& file,
+                                         const std::vector<PlacedEdit>& edits);
+
  private:
   struct Document {
     std::string uri;
@@ -43,6 +49,7 @@ class Documents {
 
   Document& document_of(const TestedFile& file);
   static const LineMap& line_map(Document& document, const TestedFile& file);
+  protocol::Position moved(const TestedFile& file, Position tested, std::uint32_t current_line);
 
   protocol::Encoding encoding_;
   std::map<std::string, Document> open_;

@@ -7,6 +7,7 @@
 
 #include "analysis/support/text.h"
 #include "server/lsp/wording.h"
+#include "server/report/wording.h"
 
 namespace culprit::lsp {
 namespace {
@@ -15,7 +16,6 @@ namespace command = protocol::command;
 
 /// When a whole suite is red, more would slow typing and help nobody.
 constexpr std::size_t failed_checks_shown = 100;
-constexpr std::size_t failure_lines_shown = 8;
 
 protocol::Severity severity(Heat heat) {
   constexpr std::array by_heat = {protocol::Severity::warning, protocol::Severity::information,
@@ -39,11 +39,8 @@ std::string failure_message(const std::vector<const TestCase*>& tests) {
   const TestCase& test = *tests.front();
   std::string message = printable(test.name);
   if (tests.size() > 1) message += fmt::format(" and {} more", tests.size() - 1);
-  message +=
-      test.verdict == Verdict::timeout ? " timed out" : " " + std::string(to_string(test.verdict));
-  protocol::Lines lines = protocol::split_lines(test.message);
-  std::erase(lines, "");
-  lines.resize(std::min(lines.size(), failure_lines_shown));
+  message += fmt::format(" {}", report::outcome(test));
+  const std::vector<std::string> lines = report::message_lines(test);
   for (const std::string& line : lines) {
     message += (&line == lines.data() ? ": " : "\n") + printable(line);
   }
@@ -54,6 +51,10 @@ protocol::Command explain(const View& view, const Mark& mark, std::string title)
   const bool extended = view.session.capabilities.extensions;
   return {
       std::move(title), extended ? command::show_explanation : command::explain, {mark.target()}};
+}
+
+protocol::Command apply_fix(const Mark& mark, const Fix& fix) {
+  return {fix_title(mark, fix), command::apply_fix, {mark.target(fix)}};
 }
 
 /// Some editors indent a lens to its range, so that is the whole line's.
@@ -68,6 +69,10 @@ void add_suspect_lenses(const View& view, const Mark& mark,
   if (mark.heat() == Heat::low) return;
   const protocol::Range range = *lens_range(view, mark.suspect.location);
   lenses.push_back({range, explain(view, mark, headline(mark))});
+  const std::vector<const Fix*> fixes = view.fixes(mark);
+  if (!fixes.empty() && view.session.capabilities.apply_edit) {
+    lenses.push_back({range, apply_fix(mark, *fixes.front())});
+  }
   if (!view.session.capabilities.extensions || !mark.suspect.explanation) return;
   if (mark.suspect.explanation->execution) {
     lenses.push_back({range, {"Debug", command::debug, {mark.target()}}});
@@ -81,8 +86,8 @@ void add_function_lenses(const View& view, const TestedFile& file,
     if (function->failing_tests == 0) continue;
     const std::optional<protocol::Range> range = lens_range(view, function->location);
     if (!range) continue;
-    protocol::Command label = {.title = "Run by " +
-                                        reach(function->failing_tests, function->passing_tests)};
+    protocol::Command label = {
+        .title = "Run by " + report::reach(function->failing_tests, function->passing_tests)};
     const auto best = std::ranges::find_if(view.marks, [&](const Mark& mark) {
       return &mark.file == &file && mark.suspect.function == function->name;
     });
@@ -152,8 +157,9 @@ std::optional<protocol::Hover> hover(const View& view, const fs::path& path,
     if (mark.line() != position.line) continue;
     const bool plain = view.session.capabilities.plain_text_hover;
     const protocol::Position end = view.session.documents.end_of_line(mark.file, mark.line());
-    return protocol::Hover{{plain ? "plaintext" : "markdown", explanation(mark, Markdown(plain))},
-                           {{.line = mark.line()}, end}};
+    return protocol::Hover{
+        {plain ? "plaintext" : "markdown", explanation(view, mark, report::Markdown(plain))},
+        {{.line = mark.line()}, end}};
   }
   return std::nullopt;
 }
@@ -172,14 +178,24 @@ std::vector<protocol::InlayHint> inlay_hints(const View& view, const fs::path& p
 
 protocol::CodeActions code_actions(const View& view, const fs::path& path,
                                    const protocol::Range& range) {
+  const protocol::ClientCapabilities& client = view.session.capabilities;
   protocol::CodeActions actions;
   for (const Mark& mark : view.marks_in(path)) {
     if (!covers(range, mark)) continue;
+    for (const Fix* fix : view.fixes(mark)) {
+      if (client.code_action_literals) {
+        actions.emplace_back(protocol::CodeAction{.title = fix_title(mark, *fix),
+                                                  .is_preferred = fix->verified && actions.empty(),
+                                                  .edit = view.edit(*fix)});
+      } else if (client.apply_edit) {
+        actions.emplace_back(apply_fix(mark, *fix));
+      }
+    }
     const protocol::Command dismiss = {fmt::format("Not this line: rule out suspect {}", mark.rank),
                                        command::dismiss,
                                        {mark.target()}};
-    if (view.session.capabilities.code_action_literals) {
-      actions.emplace_back(protocol::CodeAction{dismiss.title, "quickfix", dismiss});
+    if (client.code_action_literals) {
+      actions.emplace_back(protocol::CodeAction{.title = dismiss.title, .command = dismiss});
     } else {
       actions.emplace_back(dismiss);
     }

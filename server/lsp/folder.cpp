@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "analysis/pipeline/run_lock.h"
 #include "protocol/uri.h"
 #include "server/report/graph_view.h"
 
@@ -15,7 +16,7 @@ namespace {
 using protocol::ErrorCode;
 using protocol::MessageType;
 
-constexpr int run_niceness = 5;
+constexpr int job_niceness = 5;
 
 /// The cause, and then the remedy.
 std::string describe(const std::exception& failure) {
@@ -52,7 +53,7 @@ protocol::StatusParams Folder::status() const {
     status.message = snapshot_->summary();
   }
   if (run_) {
-    status.state = "running";
+    status.state = run_has_ranking_ ? "experimenting" : "running";
   } else if (run_error_ || load_error_) {
     status.state = "error";
     status.message = run_error_ ? *run_error_ : *load_error_;
@@ -61,7 +62,8 @@ protocol::StatusParams Folder::status() const {
 }
 
 bool Folder::reports_progress_as(const protocol::Token& token) const {
-  return run_ && run_->progress.token() == token;
+  const auto has_token = [&](const auto& job) { return job && job->progress.token() == token; };
+  return has_token(run_) || has_token(verification_);
 }
 
 /// A function for a worker. It returns nothing if the stored state is as it was.
@@ -78,6 +80,7 @@ std::function<std::optional<Folder::Loaded>()> Folder::loader() const {
 }
 
 void Folder::poll() {
+  if (verification_ && RunLock::waiting_stamp(project_) != waiting_stamp_) stop_verifying();
   if (run_ || std::exchange(polling_, true)) return;
   session_.workers.start([load = loader()](const std::stop_token&) { return load(); },
                          [this, self = shared_from_this(), generation = generation_](auto result) {
@@ -124,6 +127,7 @@ void Folder::load_knowledge() {
 }
 
 void Folder::run(RunRequest request) {
+  stop_verifying();
   waiting_.push_back(request.done);
   focus_ = request.focus;
   if (!run_) return start_run(request.progress_token);
@@ -134,6 +138,41 @@ void Folder::run(RunRequest request) {
 void Folder::stop() {
   next_run_.reset();
   if (run_) run_->stop.request_stop();
+  stop_verifying();
+}
+
+std::shared_ptr<Folder::Job> Folder::start_job(
+    const std::optional<protocol::Token>& progress_token,
+    const std::function<Outcome(const Monitor&)>& work,
+    const std::function<void(Job&, const Outcome&)>& done) {
+  const std::string own_token = "culprit/" + std::to_string(++session_.jobs_started);
+  auto job = std::make_shared<Job>(Job{.progress = {session_, progress_token, own_token}});
+  // What the worker posts comes before its end does, which keeps the folder alive until then.
+  auto monitored = [this, &loop = session_.loop, job, work](const std::stop_token& stop) {
+    // This thread and its children alone, so that a build does not keep the editor waiting.
+    setpriority(PRIO_PROCESS, gettid(), getpriority(PRIO_PROCESS, gettid()) + job_niceness);
+    return work({.progress =
+                     [&](const Progress& progress) {
+                       loop.post([job, progress] { job->progress.report(progress); });
+                     },
+                 .note =
+                     [&](const std::string& note) {
+                       loop.post([this, note] { session_.log(MessageType::info, note); });
+                     },
+                 .stop = stop});
+  };
+  job->stop =
+      session_.workers.start(monitored, [self = shared_from_this(), job, done](auto result) {
+        Outcome outcome;
+        try {
+          outcome = result.get();
+        } catch (const std::exception& error) {
+          if (!job->stop.stop_requested()) outcome.error = describe(error);
+        }
+        if (outcome.error) self->session_.log(MessageType::error, *outcome.error);
+        done(*job, outcome);
+      });
+  return job;
 }
 
 void Folder::start_run(const std::optional<protocol::Token>& progress_token) {
@@ -142,40 +181,23 @@ void Folder::start_run(const std::optional<protocol::Token>& progress_token) {
   options.tests.timeout_seconds = session_.settings.timeout;
   options.budget_seconds = session_.settings.budget.value_or(options.budget_seconds);
   options.diagnosis.focus = focus_;
-
-  // What the worker posts comes before its end does, so the run is still there to receive it.
-  auto work = [this, &loop = session_.loop, options, project = project_,
-               path = path_](const std::stop_token& stop) mutable {
-    // This thread and its children alone, so that a build does not keep the editor waiting.
-    setpriority(PRIO_PROCESS, gettid(), getpriority(PRIO_PROCESS, gettid()) + run_niceness);
-    const Monitor monitor = {
-        .progress =
-            [&](const Progress& progress) {
-              loop.post([this, progress] { run_->progress.report(progress); });
-            },
-        .note =
-            [&](const std::string& note) {
-              loop.post([this, note] { session_.log(MessageType::info, note); });
-            },
-        .stop = stop};
-    options.on_verdicts = [&](const std::vector<TestCase>& tests) {
-      loop.post([this, verdicts = snapshot_of_verdicts(tests, project, path)] { show(verdicts); });
-    };
-    return snapshot_of(run_pipeline(project, options, monitor), project, path);
+  options.on_verdicts = [this, &loop = session_.loop, project = project_,
+                         path = path_](const std::vector<TestCase>& tests) {
+    loop.post([this, verdicts = snapshot_of_verdicts(tests, project, path)] { show(verdicts); });
   };
-  auto done = [this, self = shared_from_this()](auto result) {
-    Outcome outcome;
-    try {
-      outcome.snapshot = result.get();
-    } catch (const std::exception& error) {
-      if (!run_->stop.stop_requested()) outcome.error = describe(error);
-    }
-    finish_run(outcome);
+  options.on_ranking = [this, &loop = session_.loop, project = project_,
+                        path = path_](const Diagnosis& diagnosis) {
+    loop.post([this, ranking = snapshot_of(diagnosis, project, path)] {
+      run_has_ranking_ = true;
+      show(ranking);
+    });
   };
-
-  const std::string own_token = "culprit/" + std::to_string(++session_.runs_started);
-  run_.emplace(Run{session_.workers.start(std::move(work), done),
-                   ProgressBar(session_, progress_token, own_token)});
+  const auto work = [options, project = project_, path = path_](const Monitor& monitor) {
+    return Outcome{.snapshot = snapshot_of(run_pipeline(project, options, monitor), project, path)};
+  };
+  run_has_ranking_ = false;
+  run_ = start_job(progress_token, work,
+                   [this](Job&, const Outcome& outcome) { finish_run(outcome); });
   on_change_();
 }
 
@@ -183,14 +205,36 @@ void Folder::finish_run(const Outcome& outcome) {
   run_->progress.end(outcome.snapshot ? outcome.snapshot->summary()
                      : outcome.error  ? "Could not run the tests"
                                       : "Stopped");
+  const bool goes_on = outcome.snapshot && !run_->stop.stop_requested() &&
+                       session_.settings.budget != 0 &&
+                       report::awaits_verification(outcome.snapshot->diagnosis());
   run_.reset();
   run_error_ = outcome.error;
-  if (outcome.error) session_.log(MessageType::error, *outcome.error);
   if (next_run_) return start_run(std::exchange(next_run_, std::nullopt)->progress_token);
 
   show(outcome.snapshot ? outcome.snapshot : snapshot_);
   for (const auto& done : std::exchange(waiting_, {})) done(outcome);
+  if (goes_on) start_verifying();
   poll();
+}
+
+/// Its results come through the store, as those of any other process do.
+void Folder::start_verifying() {
+  waiting_stamp_ = RunLock::waiting_stamp(project_);
+  const auto work = [project = project_](const Monitor& monitor) {
+    verify_fixes(project, monitor);
+    return Outcome();
+  };
+  verification_ = start_job(std::nullopt, work, [this](Job& job, const Outcome& outcome) {
+    job.progress.end(outcome.error || job.stop.stop_requested() ? "Stopped checking fixes"
+                                                                : "Checked the fixes");
+    if (verification_.get() == &job) verification_.reset();
+    poll();
+  });
+}
+
+void Folder::stop_verifying() {
+  if (verification_) verification_->stop.request_stop();
 }
 
 void Folder::amend(const std::function<void(const Project&)>& change, const CommandReply& reply) {
@@ -214,9 +258,11 @@ void Folder::draw_graph(const SourceLine& line, const protocol::Reply<protocol::
   session_.workers.start(
       [line, project = project_, knowledge = knowledge_](const std::stop_token&) mutable {
         if (!knowledge) knowledge = latest_knowledge(project);
-        const auto svg = knowledge ? dependence_svg(project, *knowledge, line) : std::nullopt;
-        if (!svg) throw Error("no traced code is on that line");
-        return protocol::Graph{*svg};
+        report::Pictures pictures;
+        if (knowledge)
+          pictures = report::dependence_pictures(*knowledge, tested_sources(project), {line});
+        if (pictures.empty()) throw Error("no traced code is on that line");
+        return protocol::Graph{pictures.at(line)};
       },
       [reply](auto result) {
         try {

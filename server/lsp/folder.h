@@ -1,4 +1,4 @@
-// A workspace folder: its project, what is known of it, and the run under way.
+// A workspace folder: its project, what is known of it, and the jobs under way.
 #pragma once
 
 #include <functional>
@@ -15,7 +15,7 @@ namespace culprit::lsp {
 
 using CommandReply = protocol::Reply<std::optional<protocol::RunResult>>;
 
-/// How a run ended. With neither member, it was stopped.
+/// How a job ended. With neither member, it was stopped.
 struct Outcome {
   std::shared_ptr<const Snapshot> snapshot;
   std::optional<std::string> error;
@@ -58,7 +58,8 @@ class Folder : public std::enable_shared_from_this<Folder> {
     std::shared_ptr<const Snapshot> snapshot;
   };
 
-  struct Run {
+  /// Work that runs the user's code.
+  struct Job {
     std::stop_source stop;
     ProgressBar progress;
   };
@@ -67,8 +68,13 @@ class Folder : public std::enable_shared_from_this<Folder> {
   void adopt(const Loaded& loaded);
   void show(std::shared_ptr<const Snapshot> snapshot);
   void load_knowledge();
+  std::shared_ptr<Job> start_job(const std::optional<protocol::Token>& progress_token,
+                                 const std::function<Outcome(const Monitor&)>& work,
+                                 const std::function<void(Job&, const Outcome&)>& done);
   void start_run(const std::optional<protocol::Token>& progress_token);
   void finish_run(const Outcome& outcome);
+  void start_verifying();
+  void stop_verifying();
 
   Session& session_;
   std::string uri_;
@@ -86,9 +92,14 @@ class Folder : public std::enable_shared_from_this<Folder> {
   std::optional<std::string> load_error_;
 
   std::vector<std::string> focus_;
-  std::optional<Run> run_;
+  std::shared_ptr<Job> run_;
+  bool run_has_ranking_ = false;
   std::optional<RunRequest> next_run_;
   std::vector<std::function<void(const Outcome&)>> waiting_;
+
+  /// Checks the fixes that a run has left unverified. It makes way for any process's run.
+  std::shared_ptr<Job> verification_;
+  std::uint64_t waiting_stamp_ = 0;
 };
 
 }  // namespace culprit::lsp

@@ -17,16 +17,16 @@ using Key = std::uint64_t;
 using Keys = std::span<const Key>;
 using Match = std::pair<const Key*, const Key*>;
 
-bool is_ascii(char byte) { return static_cast<unsigned char>(byte) < 0x80; }
+Key key_of(std::string_view saved, bool is_utf8) {
+  std::string line(without_byte_order_mark(saved));
+  if (!is_utf8) std::erase_if(line, std::not_fn(is_ascii));
+  return content_hash(line);
+}
 
 std::vector<Key> keys_of(std::span<const std::string> lines, bool is_utf8) {
   std::vector<Key> keys;
   keys.reserve(lines.size());
-  for (const std::string& saved : lines) {
-    std::string line(without_byte_order_mark(saved));
-    if (!is_utf8) std::erase_if(line, std::not_fn(is_ascii));
-    keys.push_back(content_hash(line));
-  }
+  for (const std::string& line : lines) keys.push_back(key_of(line, is_utf8));
   return keys;
 }
 
@@ -117,6 +117,16 @@ TestedText::TestedText(std::string_view bytes)
     : hash(content_hash(bytes)),
       lines(protocol::split_lines(bytes)),
       is_utf8(protocol::is_utf8(bytes)) {}
+
+bool TestedText::equals(const protocol::Lines& current) const {
+  // Some editors add a last line end that the file lacks.
+  const auto written = [](std::span<const std::string> all) {
+    return all.first(all.size() - (all.back().empty() ? 1 : 0));
+  };
+  return std::ranges::equal(written(lines), written(current), [&](const auto& was, const auto& is) {
+    return was == is || key_of(was, is_utf8) == key_of(is, is_utf8);
+  });
+}
 
 LineMap::LineMap(std::shared_ptr<const TestedText> tested, const protocol::Lines& current)
     : tested_(std::move(tested)), now_(tested_->lines.size()) {

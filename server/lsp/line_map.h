@@ -12,8 +12,13 @@
 
 namespace culprit::lsp {
 
+inline bool is_ascii(char byte) { return static_cast<unsigned char>(byte) < 0x80; }
+
 struct TestedText {
   explicit TestedText(std::string_view bytes);
+
+  /// Apart from what editors hide: line ends, a byte order mark and the encoding.
+  bool equals(const protocol::Lines& current) const;
 
   std::uint64_t hash;
   protocol::Lines lines;

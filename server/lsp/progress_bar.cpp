@@ -32,6 +32,8 @@ struct ProgressBar::State {
     if (progress.total > 0) {
       *report.message += fmt::format(" {}/{}", progress.done, progress.total);
       report.percentage = 100 * std::min(progress.done, progress.total) / progress.total;
+    } else if (progress.done > 0) {
+      *report.message += fmt::format(" {}", progress.done);
     }
     send(std::move(report));
   }

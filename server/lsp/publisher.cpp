@@ -4,11 +4,11 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <array>
 
 #include "analysis/support/text.h"
 #include "server/lsp/features.h"
 #include "server/lsp/wording.h"
+#include "server/report/wording.h"
 
 namespace culprit::lsp {
 namespace {
@@ -19,11 +19,15 @@ namespace method = protocol::method;
 constexpr std::size_t likeliest_functions = 3;
 
 protocol::Suspect listed_suspect(const View& view, const Mark& mark) {
-  constexpr std::array heat_names = {"high", "medium", "low"};
+  std::vector<protocol::Fix> fixes;
+  for (const Fix* fix : view.fixes(mark)) {
+    fixes.push_back({id_of(*fix), printable(report::shortened(fix->summary)),
+                     report::standing(mark.diagnosis, *fix), fix->verified});
+  }
   return {.rank = mark.rank,
           .probability = mark.suspect.probability,
           .percentage = percent(mark.suspect.probability),
-          .heat = heat_names.at(static_cast<std::size_t>(mark.heat())),
+          .heat = std::string(to_string(mark.heat())),
           .location = mark.location,
           .tested_line = mark.suspect.line(),
           .function = printable(mark.suspect.function),
@@ -31,7 +35,9 @@ protocol::Suspect listed_suspect(const View& view, const Mark& mark) {
           .reason = reason(mark.suspect),
           .values = values_line(mark.suspect),
           .remark = remark(mark.suspect),
-          .chain = view.chain(mark.suspect)};
+          .evidence = report::evidence(mark.suspect),
+          .chain = view.chain(mark.suspect),
+          .fixes = std::move(fixes)};
 }
 
 std::vector<protocol::SuspectFunction> listed_functions(const View& view) {
@@ -64,6 +70,10 @@ protocol::SuspectsParams suspects_of(const Folder& folder, Session& session) {
   if (!view.edited_ranks.empty()) {
     list.notes.push_back(fmt::format("Edited since the run: suspect {}. Run the tests again.",
                                      fmt::join(view.edited_ranks, ", ")));
+  }
+  if (!std::ranges::all_of(list.suspects,
+                           [](const auto& listed) { return listed.fixes.empty(); })) {
+    list.notes.emplace_back(report::not_proof);
   }
   for (const std::string& note : view.snapshot.diagnosis().notes) {
     list.notes.push_back(printable(note));

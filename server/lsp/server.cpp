@@ -127,8 +127,8 @@ class Server {
     }
     poll();
     return {.encoding = params.capabilities.encoding,
-            .commands = {command::run, command::cancel, command::explain, command::dismiss,
-                         command::restore},
+            .commands = {command::run, command::cancel, command::explain, command::apply_fix,
+                         command::dismiss, command::restore},
             .version = CULPRIT_VERSION};
   }
 

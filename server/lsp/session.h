@@ -24,7 +24,7 @@ struct Session {
   protocol::Connection client;
   protocol::ClientCapabilities capabilities;
   protocol::Settings settings;
-  std::uint64_t runs_started = 0;
+  std::uint64_t jobs_started = 0;
   Documents documents;
   Workers workers;
 };

@@ -1,17 +1,38 @@
 #include "server/lsp/snapshot.h"
 
-#include <fmt/format.h>
-
+#include <algorithm>
 #include <utility>
 
 #include "analysis/pipeline/pipeline.h"
-#include "analysis/support/text.h"
 #include "protocol/uri.h"
+#include "server/report/wording.h"
 
 namespace culprit::lsp {
+namespace {
 
-Snapshot::Snapshot(Diagnosis diagnosis, const std::map<std::string, std::string>& texts,
-                   const fs::path& folder)
+/// Nobody can know how an editor would save other characters in a file that is not UTF-8.
+bool is_for_editors(const Fix& fix, const TestedText& tested) {
+  return fix.file_hash == tested.hash && std::ranges::all_of(fix.edits, [&](const Edit& edit) {
+           return tested.is_utf8 || std::ranges::all_of(edit.text, is_ascii);
+         });
+}
+
+std::vector<PlacedEdit> placed_edits(const Fix& fix, std::string_view bytes) {
+  const auto position = [&](std::uint32_t offset) {
+    const protocol::Position at = to_position(bytes, offset, protocol::Encoding::utf8);
+    return Position{at.line + 1, at.character + 1};
+  };
+  std::vector<PlacedEdit> edits;
+  edits.reserve(fix.edits.size());
+  for (const auto& [offset, length, text] : fix.edits) {
+    edits.push_back({{position(offset), position(offset + length)}, text});
+  }
+  return edits;
+}
+
+}  // namespace
+
+Snapshot::Snapshot(Diagnosis diagnosis, const report::Sources& texts, const fs::path& folder)
     : diagnosis_(std::move(diagnosis)) {
   for (const auto& [name, bytes] : texts) {
     auto text = std::make_shared<const TestedText>(bytes);
@@ -27,8 +48,12 @@ Snapshot::Snapshot(Diagnosis diagnosis, const std::map<std::string, std::string>
     const auto file = files_.find(function.location.file);
     if (file != files_.end()) file->second.functions.push_back(&function);
   }
+  for (const Fix* fix : report::all_fixes(diagnosis_)) {
+    const auto file = files_.find(fix->file);
+    if (file == files_.end() || !is_for_editors(*fix, *file->second.text)) continue;
+    file->second.fixes[fix] = placed_edits(*fix, texts.at(fix->file));
+  }
   for (const TestCase& test : diagnosis_.tests) {
-    if (test.verdict == Verdict::passed) ++passing_;
     if (!is_failure(test.verdict)) continue;
     ++failing_;
     const auto file = test.definition ? files_.find(test.definition->file) : files_.end();
@@ -36,11 +61,7 @@ Snapshot::Snapshot(Diagnosis diagnosis, const std::map<std::string, std::string>
   }
 }
 
-std::string Snapshot::summary() const {
-  const std::string all = counted(diagnosis_.tests.size(), "test");
-  if (failing_ > 0) return fmt::format("{} of {} fail{}", failing_, all, failing_ == 1 ? "s" : "");
-  return fmt::format("{} of {} pass{}", passing_, all, passing_ == 1 ? "es" : "");
-}
+std::string Snapshot::summary() const { return report::verdicts(diagnosis_); }
 
 const TestedFile* Snapshot::file_named(const std::string& name) const {
   const auto file = files_.find(name);
@@ -60,7 +81,7 @@ std::shared_ptr<const Snapshot> snapshot_of(Diagnosis diagnosis, const Project& 
 std::shared_ptr<const Snapshot> snapshot_of_verdicts(const std::vector<TestCase>& tests,
                                                      const Project& project,
                                                      const fs::path& folder) {
-  std::map<std::string, std::string> texts;
+  report::Sources texts;
   for (const TestCase& test : tests) {
     for (const std::optional<SourceLine>& line : {test.definition, test.failure}) {
       if (!line || texts.contains(line->file)) continue;

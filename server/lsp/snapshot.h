@@ -9,28 +9,34 @@
 #include "analysis/diagnosis/diagnosis.h"
 #include "analysis/runner/project.h"
 #include "server/lsp/line_map.h"
+#include "server/report/outline.h"
 
 namespace culprit::lsp {
+
+/// An Edit by line and column.
+struct PlacedEdit {
+  Range range;
+  std::string text;
+};
 
 struct TestedFile {
   fs::path path;    ///< Without symbolic links, so that it identifies the file.
   std::string uri;  ///< Below the folder as the editor names it.
   std::shared_ptr<const TestedText> text;
   std::vector<const FunctionSummary*> functions;
-  std::vector<const TestCase*> failing_tests;  ///< Those that are defined in it.
+  std::vector<const TestCase*> failing_tests;           ///< Those that are defined in it.
+  std::map<const Fix*, std::vector<PlacedEdit>> fixes;  ///< Those that an editor can make to it.
 };
 
 class Snapshot {
  public:
   /// `texts` holds the sources as they were tested. Nothing is shown in a file that it lacks.
-  Snapshot(Diagnosis diagnosis, const std::map<std::string, std::string>& texts,
-           const fs::path& folder);
+  Snapshot(Diagnosis diagnosis, const report::Sources& texts, const fs::path& folder);
   Snapshot(const Snapshot&) = delete;
   Snapshot& operator=(const Snapshot&) = delete;
 
   const Diagnosis& diagnosis() const { return diagnosis_; }
   std::size_t failing() const { return failing_; }
-  std::size_t passing() const { return passing_; }
   /// "2 of 7 tests fail"
   std::string summary() const;
 
@@ -41,7 +47,6 @@ class Snapshot {
  private:
   Diagnosis diagnosis_;
   std::size_t failing_ = 0;
-  std::size_t passing_ = 0;
   std::map<std::string, TestedFile> files_;
   std::map<fs::path, std::string> names_;
 };

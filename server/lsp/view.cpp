@@ -1,17 +1,22 @@
 #include "server/lsp/view.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <iterator>
 
+#include "analysis/support/hash.h"
 #include "analysis/support/text.h"
 
 namespace culprit::lsp {
 
-Heat Mark::heat() const {
-  if (suspect.probability >= 0.25) return Heat::high;
-  // However thin the evidence, the best guess must be seen.
-  return suspect.probability >= 0.05 || rank == 1 ? Heat::medium : Heat::low;
+protocol::Target Mark::target(const Fix& fix) const {
+  protocol::Target named = target();
+  named.fix = id_of(fix);
+  return named;
 }
+
+std::string id_of(const Fix& fix) { return fmt::format("{:016x}", content_hash(fix.diff)); }
 
 View::View(const Snapshot& shown, Session& shared) : snapshot(shown), session(shared) {
   const std::vector<Suspect>& suspects = snapshot.diagnosis().suspects;
@@ -19,7 +24,8 @@ View::View(const Snapshot& shown, Session& shared) : snapshot(shown), session(sh
   for (std::uint32_t rank = 1; rank <= count; ++rank) {
     const Suspect& suspect = suspects[rank - 1];
     if (const std::optional<protocol::Location> location = locate(suspect.location)) {
-      marks.push_back({suspect, *snapshot.file_named(suspect.location.file), rank, *location});
+      marks.push_back({snapshot.diagnosis(), suspect, *snapshot.file_named(suspect.location.file),
+                       rank, *location});
     } else {
       edited_ranks.push_back(rank);
     }
@@ -57,6 +63,22 @@ std::vector<Mark> View::marks_in(const fs::path& real_path) const {
   std::ranges::copy_if(marks, std::back_inserter(found),
                        [&](const Mark& mark) { return mark.file.path == real_path; });
   return found;
+}
+
+std::vector<const Fix*> View::fixes(const Mark& mark) const {
+  std::vector<const Fix*> found;
+  for (const Fix& fix : mark.suspect.fixes) {
+    if (mark.file.fixes.contains(&fix)) found.push_back(&fix);
+  }
+  if (!found.empty() && !session.documents.is_as_tested(mark.file)) found.clear();
+  return found;
+}
+
+protocol::WorkspaceEdit View::edit(const Fix& fix) const {
+  const TestedFile& file = *snapshot.file_named(fix.file);
+  protocol::WorkspaceEdit whole = session.documents.workspace_edit(file, file.fixes.at(&fix));
+  if (!session.capabilities.versioned_edits) whole.version.reset();
+  return whole;
 }
 
 }  // namespace culprit::lsp

@@ -9,19 +9,24 @@
 
 namespace culprit::lsp {
 
-enum class Heat { high, medium, low };
+using report::Heat;
 
 /// One of the best suspects, whose line has not been edited.
 struct Mark {
+  const Diagnosis& diagnosis;
   const Suspect& suspect;
   const TestedFile& file;
   std::uint32_t rank = 0;
   protocol::Location location;
 
   std::uint32_t line() const { return location.range.start.line; }
-  Heat heat() const;
+  Heat heat() const { return report::heat_of(diagnosis, suspect); }
   protocol::Target target() const { return {.uri = location.uri, .tested_line = suspect.line()}; }
+  protocol::Target target(const Fix& fix) const;
 };
+
+/// Unlike a fix's number, it stays the same while the ranking changes.
+std::string id_of(const Fix& fix);
 
 /// Cheap to make, and good until the strand does anything else.
 class View {
@@ -33,6 +38,10 @@ class View {
   /// The steps of the suspect's dependence chain that are still there.
   std::vector<protocol::RelatedInformation> chain(const Suspect& suspect) const;
   std::vector<Mark> marks_in(const fs::path& real_path) const;
+  /// Those of the mark's fixes that can be applied to the text as it is now.
+  std::vector<const Fix*> fixes(const Mark& mark) const;
+  /// Of one of those.
+  protocol::WorkspaceEdit edit(const Fix& fix) const;
 
   const Snapshot& snapshot;
   Session& session;

@@ -6,51 +6,39 @@
 #include <vector>
 
 #include "analysis/support/text.h"
+#include "server/report/wording.h"
 
 namespace culprit::lsp {
 namespace {
 
-constexpr std::size_t table_rows = 8;
 constexpr std::size_t values_line_bytes = 80;
 
-std::string times(std::uint64_t count) { return count == 0 ? "never" : fmt::format("{}×", count); }
-
-/// The states' contexts are left out when they tell no row from another.
-std::string behaviour_table(const Explanation& why, const Markdown& markdown) {
-  std::vector<Behaviour> behaviours = why.behaviours;
-  std::ranges::stable_partition(behaviours, &Behaviour::suspicious);
-  behaviours.resize(std::min(behaviours.size(), table_rows));
-  const bool contexts_differ = std::ranges::any_of(
-      behaviours, [&](const Behaviour& row) { return row.context != behaviours.front().context; });
-
-  const std::string failing = why.execution ? why.execution->test : "the failing test";
-  // Code comes after the counts, or an editor that hides its backticks would misalign them.
-  std::vector<std::vector<std::string>> rows = {
-      {"In " + markdown.text(failing), "In passing tests", "Here", "Given"}};
-  for (const Behaviour& row : behaviours) {
-    std::string expected = times(row.passing_count);
-    if (row.passing_count > 0) expected += " (" + percent(row.probability) + ")";
-    rows.push_back({times(row.failing_count) + (row.suspicious ? " ◀ suspicious" : ""), expected,
-                    markdown.code(row.state), markdown.text(row.context)});
-  }
-  if (!contexts_differ) {
-    for (std::vector<std::string>& row : rows) row.pop_back();
+std::string behaviour_table(const Explanation& why, const report::Markdown& markdown) {
+  std::vector<std::vector<std::string>> rows = report::behaviour_table(why);
+  for (std::vector<std::string>& row : rows) {
+    for (std::size_t column = 0; column < row.size(); ++column) {
+      const bool is_code = &row != rows.data() && column == report::code_column;
+      row[column] = is_code ? markdown.code(row[column]) : markdown.text(row[column]);
+    }
   }
   return markdown.table(std::move(rows));
 }
 
+std::string fix_paragraph(const View& view, const Mark& mark, const report::Markdown& markdown) {
+  const Fix& fix = mark.suspect.fixes.front();
+  const char* aside = std::ranges::count(view.fixes(mark), &fix) > 0 ? "passing is not proof"
+                      : mark.file.fixes.contains(&fix) ? "for the file as it was tested"
+                                                       : "apply it with culprit fix";
+  return fmt::format("{} {} ({})",
+                     markdown.strong("Fix, " + report::standing(mark.diagnosis, fix) + ":"),
+                     markdown.code(report::shortened(fix.summary)), aside);
+}
+
 }  // namespace
 
-std::string headline(const Mark& mark) {
-  return fmt::format("Suspect {} ({})", mark.rank, percent(mark.suspect.probability));
-}
+std::string headline(const Mark& mark) { return report::headline(mark.diagnosis, mark.suspect); }
 
-std::string reason(const Suspect& suspect) {
-  if (suspect.explanation && !suspect.explanation->sentences.empty()) {
-    return printable(suspect.explanation->sentences.front());
-  }
-  return summary_of(suspect);
-}
+std::string reason(const Suspect& suspect) { return printable(report::sentences(suspect).front()); }
 
 std::string remark(const Suspect& suspect) {
   if (values_line(suspect).empty()) return reason(suspect);
@@ -64,8 +52,8 @@ std::string remark(const Suspect& suspect) {
   return printable("passing tests had " + usual->state);
 }
 
-std::string reach(std::size_t failing, std::size_t passing) {
-  return fmt::format("{} failing and {}", failing, counted(passing, "passing test"));
+std::string fix_title(const Mark& mark, const Fix& fix) {
+  return printable(report::fix_title(mark.diagnosis, fix));
 }
 
 std::string values_line(const Suspect& suspect) {
@@ -79,17 +67,18 @@ std::string values_line(const Suspect& suspect) {
   return line;
 }
 
-std::string explanation(const Mark& mark, const Markdown& markdown) {
+std::string explanation(const View& view, const Mark& mark, const report::Markdown& markdown) {
   const Suspect& suspect = mark.suspect;
   std::string text = fmt::format("{} in {}, run by {}", markdown.strong(headline(mark)),
                                  markdown.code(suspect.function),
-                                 reach(suspect.failing_tests, suspect.passing_tests));
+                                 report::reach(suspect.failing_tests, suspect.passing_tests));
+  if (!suspect.fixes.empty()) text += "\n\n" + fix_paragraph(view, mark, markdown);
   if (!suspect.explanation) return text;
-  // Editors cap a hover's height, so the table comes first and the sentences share a paragraph.
+  // Editors cap a hover's height, so the table comes early and the sentences share a paragraph.
   if (!suspect.explanation->behaviours.empty()) {
     text += "\n\n" + behaviour_table(*suspect.explanation, markdown);
   }
-  return text + "\n\n" + markdown.text(summary_of(suspect));
+  return text + "\n\n" + markdown.text(report::paragraph(suspect));
 }
 
 }  // namespace culprit::lsp

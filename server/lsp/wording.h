@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "server/lsp/markdown.h"
 #include "server/lsp/view.h"
+#include "server/report/markdown.h"
 
 namespace culprit::lsp {
 
@@ -17,13 +17,13 @@ std::string reason(const Suspect& suspect);
 /// What is worth saying after the values, which the reason would repeat.
 std::string remark(const Suspect& suspect);
 
-/// "2 failing and 5 passing tests"
-std::string reach(std::size_t failing, std::size_t passing);
+/// "Fix, passes all 7 tests: head_ >= slots_.size()"
+std::string fix_title(const Mark& mark, const Fix& fix);
 
 /// The failing run's values on one short line; empty if there are none.
 std::string values_line(const Suspect& suspect);
 
-/// The whole explanation, with the table of seen against expected behaviour.
-std::string explanation(const Mark& mark, const Markdown& markdown);
+/// The whole explanation, with the best fix and the table of seen against expected behaviour.
+std::string explanation(const View& view, const Mark& mark, const report::Markdown& markdown);
 
 }  // namespace culprit::lsp

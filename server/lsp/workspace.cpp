@@ -39,6 +39,13 @@ struct Tally {
   std::string errors;
 };
 
+const Mark& mark_at(const View& view, const SourceLine& line) {
+  for (const Mark& mark : view.marks) {
+    if (SourceLine{mark.suspect.location.file, mark.suspect.line()} == line) return mark;
+  }
+  throw RpcError(ErrorCode::request_failed, "that line is not a suspect, or has been edited");
+}
+
 }  // namespace
 
 void Workspace::add(const std::string& uri) {
@@ -107,6 +114,9 @@ void Workspace::execute(const protocol::ExecuteCommandParams& params, const Comm
   } else if (params.command == command::explain) {
     explain(target);
     reply(std::nullopt);
+  } else if (params.command == command::apply_fix) {
+    apply_fix(target);
+    reply(std::nullopt);
   } else if (params.command == command::dismiss) {
     const FolderLine at = resolve(target);
     at.folder.amend([line = at.line](const Project& project) { dismiss_line(project, line); },
@@ -137,12 +147,29 @@ void Workspace::run(const protocol::Target& target,
 
 void Workspace::explain(const protocol::Target& target) {
   const FolderLine at = resolve(target);
-  for (const Mark& mark : View(*at.folder.snapshot(), session_).marks) {
-    if (SourceLine{mark.suspect.location.file, mark.suspect.line()} != at.line) continue;
-    return session_.client.send(protocol::method::show_message,
-                                {MessageType::info, explanation(mark, Markdown(true))});
+  const View view(*at.folder.snapshot(), session_);
+  session_.client.send(
+      protocol::method::show_message,
+      {MessageType::info, explanation(view, mark_at(view, at.line), report::Markdown(true))});
+}
+
+/// The editor makes the edit, so that its undo works and nothing unsaved is lost.
+void Workspace::apply_fix(const protocol::Target& target) {
+  if (!session_.capabilities.apply_edit) {
+    throw RpcError(ErrorCode::request_failed, "this editor takes no edits; use `culprit fix`");
   }
-  throw RpcError(ErrorCode::request_failed, "that line is not a suspect");
+  const FolderLine at = resolve(target);
+  const View view(*at.folder.snapshot(), session_);
+  const Mark& mark = mark_at(view, at.line);
+  for (const Fix* fix : view.fixes(mark)) {
+    if (target.fix && *target.fix != id_of(*fix)) continue;
+    return session_.client.send(protocol::method::apply_edit,
+                                {fix_title(mark, *fix), view.edit(*fix)});
+  }
+  throw RpcError(ErrorCode::request_failed,
+                 session_.documents.is_as_tested(mark.file)
+                     ? "that line has no such fix"
+                     : "the file has changed since the tests ran, so run them again first");
 }
 
 void Workspace::saved(const std::string& uri) {

@@ -38,6 +38,7 @@ class Workspace {
   void run(const protocol::Target& target, const std::optional<protocol::Token>& progress_token,
            const CommandReply& reply);
   void explain(const protocol::Target& target);
+  void apply_fix(const protocol::Target& target);
 
   Session& session_;
   Folders folders_;

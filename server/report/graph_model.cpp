@@ -9,7 +9,7 @@
 #include "analysis/ppdg/ppdg.h"
 #include "analysis/support/text.h"
 
-namespace culprit {
+namespace culprit::report {
 namespace {
 
 constexpr std::size_t most_listed_states = 64;
@@ -30,7 +30,7 @@ DrawnEdge edge_from(NodeId parent, const Node& node, const Function& function) {
   return {parent, controls ? "control" : "data", fmt::to_string(fmt::join(names, ", "))};
 }
 
-std::string source_of(const Location& location, const std::map<std::string, std::string>& sources) {
+std::string source_of(const Location& location, const Sources& sources) {
   const auto file = sources.find(location.file);
   if (file == sources.end()) return "";
   const auto [begin, end] = location.range;
@@ -52,8 +52,7 @@ std::vector<std::string> syntax_path(const Function& function, std::uint32_t pla
 }  // namespace
 
 std::vector<DrawnGraph> draw_graphs(std::vector<const Function*> functions,
-                                    const Knowledge& knowledge,
-                                    const std::map<std::string, std::string>& sources) {
+                                    const Knowledge& knowledge, const Sources& sources) {
   std::ranges::sort(functions, {}, [](const Function* function) {
     return std::tie(function->file, function->range, function->id);
   });
@@ -99,4 +98,4 @@ std::vector<DrawnGraph> draw_graphs(std::vector<const Function*> functions,
   return graphs;
 }
 
-}  // namespace culprit
+}  // namespace culprit::report

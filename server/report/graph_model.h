@@ -5,8 +5,9 @@
 #include <vector>
 
 #include "analysis/pipeline/pipeline.h"
+#include "server/report/outline.h"
 
-namespace culprit {
+namespace culprit::report {
 
 struct DrawnRow {
   std::string state;
@@ -41,7 +42,6 @@ struct DrawnGraph {
 
 /// Instantiations whose graphs are alike are drawn once.
 std::vector<DrawnGraph> draw_graphs(std::vector<const Function*> functions,
-                                    const Knowledge& knowledge,
-                                    const std::map<std::string, std::string>& sources);
+                                    const Knowledge& knowledge, const Sources& sources);
 
-}  // namespace culprit
+}  // namespace culprit::report

@@ -8,8 +8,11 @@
 
 #include "analysis/support/temporary_folder.h"
 #include "analysis/support/text.h"
+#include "analysis/support/words.h"
+#include "server/report/html.h"
+#include "server/report/wording.h"
 
-namespace culprit {
+namespace culprit::report {
 namespace {
 
 using Json = nlohmann::ordered_json;
@@ -20,18 +23,9 @@ constexpr std::size_t most_nodes_around = 16;
 
 /// For Graphviz's HTML-like labels, in which a backslash also has a meaning.
 std::string markup(std::string_view text) {
-  std::string cut(text.substr(0, longest_drawn_text));
-  if (text.size() > longest_drawn_text) cut += "...";
-  const std::string valid =
-      Json::parse(Json(printable(cut)).dump(-1, ' ', false, Json::error_handler_t::replace));
-  std::string escaped;
-  for (const char character : valid) {
-    const bool is_special = std::string_view("&<>\"'[]").find(character) != std::string_view::npos;
-    escaped += character == '\\' ? "\\\\"
-               : is_special      ? fmt::format("&#{};", +character)
-                                 : std::string(1, character);
-  }
-  return escaped.empty() ? " " : escaped;
+  std::string label = replace_all(escaped(shortened(text, longest_drawn_text)), "\\", "\\\\");
+  label = replace_all(replace_all(label, "[", "&#91;"), "]", "&#93;");
+  return label.empty() ? " " : label;
 }
 
 std::string_view kind_name(Node::Kind kind) {
@@ -42,9 +36,20 @@ bool is_on(const DrawnNode& node, const SourceLine& line) {
   return node.location.file == line.file && node.location.range.begin.line == line.line;
 }
 
+/// Absent if the graph has no node on the line.
+std::optional<std::uint64_t> failing_runs(const DrawnGraph& graph, const SourceLine& line) {
+  std::optional<std::uint64_t> runs;
+  for (const DrawnNode& node : graph.nodes) {
+    if (!is_on(node, line)) continue;
+    runs = runs.value_or(0);
+    for (const DrawnRow& row : node.table) *runs += row.failing_count;
+  }
+  return runs;
+}
+
 std::string label_of(const DrawnNode& node, bool highlighted) {
-  const char* role = node.kind == Node::Kind::operands ? "operands of "
-                     : node.kind == Node::Kind::loop   ? "earlier round of "
+  const char* role = node.kind == Node::Kind::operands ? "operands of&#160;"
+                     : node.kind == Node::Kind::loop   ? "earlier round of&#160;"
                                                        : "";
   std::string label = fmt::format(
       R"(<table border="1" color="#9aa0a6" cellborder="0" cellspacing="0" cellpadding="3" bgcolor="white">)"
@@ -65,7 +70,7 @@ std::string label_of(const DrawnNode& node, bool highlighted) {
             : fmt::format(R"(<br align="left"/><i>given {}</i>)", markup(row.context));
     label += fmt::format(
         R"(<tr><td align="left"><font color="{0}">{1}{2}<br align="left"/></font></td>)"
-        R"(<td align="right"><font color="{0}">{3}</font></td>)"
+        R"(<td align="right"><font color="{0}">&#160;{3}</font></td>)"
         R"(<td align="right"><font color="{0}">{4} passing, {5} failing</font></td></tr>)",
         colour, markup(row.state), given, markup(percent(row.probability)), row.passing_count,
         row.failing_count);
@@ -184,27 +189,28 @@ std::string graphs_to_json(const std::vector<DrawnGraph>& graphs) {
   return document.dump(1, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
-std::optional<std::string> dependence_svg(const Project& project, const Knowledge& knowledge,
-                                          const SourceLine& line) {
+Pictures dependence_pictures(const Knowledge& knowledge, const Sources& sources,
+                             const std::set<SourceLine>& lines) {
   std::vector<const Function*> functions;
   for (const auto& [id, function] : knowledge.program.functions) {
     const bool has_line = std::ranges::any_of(function->nodes, [&](const Node& node) {
-      return node.range.begin.line == line.line && function->file_of(node) == line.file;
+      return lines.contains({function->file_of(node), node.range.begin.line});
     });
     if (has_line) functions.push_back(function.get());
   }
-  std::vector<DrawnGraph> graphs = draw_graphs(functions, knowledge, tested_sources(project));
-  if (graphs.empty()) return std::nullopt;
-  // Of a template's instantiations, the one in which failing tests ran the line most.
-  DrawnGraph& graph = *std::ranges::max_element(graphs, {}, [&](const DrawnGraph& candidate) {
-    std::uint64_t runs = 0;
-    for (const DrawnNode& node : candidate.nodes) {
-      for (const DrawnRow& row : node.table) runs += is_on(node, line) ? row.failing_count : 0;
-    }
-    return runs;
-  });
-  keep_around(graph, line);
-  return dot_to_svg(to_dot({graph}, line));
+  const std::vector<DrawnGraph> graphs = draw_graphs(functions, knowledge, sources);
+  Pictures pictures;
+  for (const SourceLine& line : lines) {
+    // Of a template's instantiations, the one in which failing tests ran the line most.
+    const auto runs = [&](const DrawnGraph& graph) { return failing_runs(graph, line); };
+    const auto best = std::ranges::max_element(graphs, {}, runs);
+    if (best == graphs.end() || !runs(*best)) continue;
+    DrawnGraph graph = *best;
+    keep_around(graph, line);
+    const std::string document = dot_to_svg(to_dot({graph}, line));
+    pictures[line] = document.substr(document.find("<svg"));
+  }
+  return pictures;
 }
 
-}  // namespace culprit
+}  // namespace culprit::report

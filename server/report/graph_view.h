@@ -2,12 +2,13 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "server/report/graph_model.h"
 
-namespace culprit {
+namespace culprit::report {
 
 /// The nodes on `highlighted` stand out. Each node links to "#line=N".
 std::string to_dot(const std::vector<DrawnGraph>& graphs,
@@ -18,8 +19,8 @@ std::string dot_to_svg(const std::string& dot);
 
 std::string graphs_to_json(const std::vector<DrawnGraph>& graphs);
 
-/// The part of the graph around a line. Absent if the line has no node.
-std::optional<std::string> dependence_svg(const Project& project, const Knowledge& knowledge,
-                                          const SourceLine& line);
+/// For each line that has a node, an <svg> element with the part of the graph around it.
+Pictures dependence_pictures(const Knowledge& knowledge, const Sources& sources,
+                             const std::set<SourceLine>& lines);
 
-}  // namespace culprit
+}  // namespace culprit::report

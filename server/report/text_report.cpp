@@ -6,22 +6,14 @@
 #include <algorithm>
 
 #include "analysis/support/text.h"
+#include "server/report/outline.h"
+#include "server/report/wording.h"
 
-namespace culprit {
+namespace culprit::report {
 namespace {
 
-constexpr std::size_t most_failures_shown = 3;
-constexpr std::size_t most_message_lines = 6;
-constexpr std::size_t longest_message_line = 200;
-constexpr std::size_t most_functions = 3;
-
-std::vector<std::string> names_with(const Diagnosis& diagnosis, bool (*wanted)(Verdict)) {
-  std::vector<std::string> names;
-  for (const TestCase& test : diagnosis.tests) {
-    if (wanted(test.verdict)) names.push_back(test.name);
-  }
-  return names;
-}
+using Colour = fmt::terminal_color;
+using fmt::emphasis;
 
 class Page {
  public:
@@ -31,151 +23,157 @@ class Page {
 
   void blank() { text_ += '\n'; }
 
-  /// Every piece of the user's text comes through here or through `paragraph`.
-  std::string styled(std::string_view text, fmt::text_style look = {}) const {
-    return style_.colour ? fmt::format(look, "{}", printable(text)) : printable(text);
-  }
-
-  void paragraph(std::string_view sentence, std::size_t indent = 0) {
+  void paragraph(std::string_view sentence, std::size_t indent = 0, fmt::text_style look = {}) {
     const std::string text = printable(sentence);
     const std::size_t room = std::max<std::size_t>(style_.width, indent + 40) - indent;
     for (std::string_view rest = text; !rest.empty();) {
       std::size_t end = rest.size() <= room ? rest.size() : rest.rfind(' ', room);
       if (end == std::string_view::npos) end = std::min(rest.find(' '), rest.size());
-      text_ += fmt::format("{:{}}{}\n", "", indent, rest.substr(0, end));
+      line(rest.substr(0, end), indent, look);
       rest.remove_prefix(std::min(end + 1, rest.size()));
     }
   }
 
-  void staleness() {
-    if (diagnosis_.stale_files.empty()) return;
-    text_ += styled(fmt::format("Out of date: {} changed after these tests ran. Run `culprit run`.",
-                                listed(diagnosis_.stale_files, 3)),
-                    fg(fmt::terminal_color::yellow));
-    text_ += "\n\n";
+  void warnings() {
+    for (const std::string& warning : report::warnings(diagnosis_)) {
+      line(warning, 0, fg(Colour::yellow));
+      blank();
+    }
   }
 
   void verdicts() {
-    const auto failing = names_with(diagnosis_, is_failure);
-    const auto flaky =
-        names_with(diagnosis_, [](Verdict verdict) { return verdict == Verdict::flaky; });
-    const auto skipped =
-        names_with(diagnosis_, [](Verdict verdict) { return verdict == Verdict::skipped; });
-    const std::size_t ran = diagnosis_.tests.size() - skipped.size();
-    const std::size_t passed = ran - failing.size() - flaky.size();
-    if (failing.empty()) {
-      text_ +=
-          styled(fmt::format("{} {}", counted(passed, "test"), passed == 1 ? "passes" : "pass"),
-                 fg(fmt::terminal_color::green) | fmt::emphasis::bold);
-    } else {
-      text_ += styled(fmt::format("{} of {} {}", failing.size(), counted(ran, "test"),
-                                  failing.size() == 1 ? "fails" : "fail"),
-                      fg(fmt::terminal_color::red) | fmt::emphasis::bold);
-      text_ += styled(": " + listed(failing, 5));
-    }
-    if (!skipped.empty()) text_ += fmt::format(" ({} skipped)", skipped.size());
+    const std::vector<std::string> failing = failing_names(diagnosis_);
+    text_ += styled(report::verdicts(diagnosis_),
+                    fg(failing.empty() ? Colour::green : Colour::red) | emphasis::bold);
+    if (!failing.empty()) text_ += styled(": " + listed(failing, 5));
+    const auto skipped = std::ranges::count(diagnosis_.tests, Verdict::skipped, &TestCase::verdict);
+    if (skipped > 0) text_ += fmt::format(" ({} skipped)", skipped);
     blank();
-    if (!flaky.empty()) paragraph("Flaky, and left out of the evidence: " + listed(flaky, 5));
   }
 
   void failure(const TestCase& test) {
+    text_ += fmt::format("\n{} {}", styled(test.name, emphasis::bold), outcome(test));
+    if (test.failure) text_ += styled(" at " + where(test.failure->file, test.failure->line));
     blank();
-    const std::string_view verb =
-        test.verdict == Verdict::timeout ? "timed out" : to_string(test.verdict);
-    text_ += fmt::format("{} {}", styled(test.name, fmt::emphasis::bold), verb);
-    if (test.failure)
-      text_ += styled(fmt::format(" at {}:{}", test.failure->file, test.failure->line));
-    blank();
-    std::string_view rest = test.message;
-    for (std::size_t shown = 0; !rest.empty() && shown < most_message_lines; ++shown) {
-      std::string_view line = rest.substr(0, rest.find('\n'));
-      rest.remove_prefix(std::min(line.size() + 1, rest.size()));
-      if (line.ends_with('\r')) line.remove_suffix(1);
-      const char* more = line.size() > longest_message_line ? "..." : "";
-      text_ += fmt::format("   {}{}\n", styled(line.substr(0, longest_message_line)), more);
-    }
-    if (!rest.empty()) text_ += "   ...\n";
-    if (test.reproduce) {
-      text_ +=
-          fmt::format("   {}\n", styled("$ " + to_shell(*test.reproduce), fmt::emphasis::faint));
-    }
+    for (const std::string& said : message_lines(test)) line(said, 3);
+    if (test.reproduce) line("$ " + to_shell(*test.reproduce), 3, emphasis::faint);
   }
 
-  void failures() {
-    std::size_t shown = 0;
-    for (const TestCase& test : diagnosis_.tests) {
-      if (is_failure(test.verdict) && shown++ < most_failures_shown) failure(test);
-    }
-  }
-
-  void suspect(const Suspect& suspect) {
-    const std::string number = fmt::format("{}. ", &suspect - diagnosis_.suspects.data() + 1);
-    text_ += fmt::format(
-        "{}{}  {}   {}\n", number,
-        styled(fmt::format("{}:{}", suspect.location.file, suspect.line()), fmt::emphasis::bold),
-        styled("(" + percent(suspect.probability) + ")", fg(fmt::terminal_color::yellow)),
-        styled(suspect.source, fg(fmt::terminal_color::cyan)));
-    if (!suspect.explanation) return paragraph(summary_of(suspect), number.size());
-    for (const std::string& sentence : suspect.explanation->sentences)
-      paragraph(sentence, number.size());
-  }
-
-  void group(std::uint32_t group, std::size_t top) {
-    if (diagnosis_.groups.size() > 1) {
+  void cause(const Cause& cause) {
+    if (!cause.title.empty()) heading(cause.title, emphasis::bold | emphasis::underline);
+    for (const Suspect* chosen : cause.suspects) {
       blank();
-      text_ += styled(fmt::format("Cause {} of {}: {}", group + 1, diagnosis_.groups.size(),
-                                  listed(diagnosis_.groups[group], 3)),
-                      fmt::emphasis::bold | fmt::emphasis::underline);
-      blank();
-    }
-    for (const Suspect& candidate : diagnosis_.suspects) {
-      if (candidate.group != group) continue;
-      if (top-- == 0) break;
-      blank();
-      suspect(candidate);
+      const std::size_t indent = suspect(*chosen);
+      if (!chosen->fixes.empty()) offer(chosen->fixes.front(), indent);
     }
   }
 
-  void functions() {
-    std::vector<std::string> likeliest;
-    for (const FunctionSummary& function : diagnosis_.functions) {
-      if (likeliest.size() == most_functions || function.probability < 0.005) break;
-      likeliest.push_back(fmt::format("{} ({})", function.name, percent(function.probability)));
-    }
-    if (likeliest.empty()) return;
-    blank();
-    paragraph(fmt::format("Likeliest functions: {}", fmt::join(likeliest, ", ")));
+  /// Returns the indentation of what belongs to it.
+  std::size_t suspect(const Suspect& suspect) {
+    const std::string number = fmt::format("{}. ", rank_of(diagnosis_, suspect));
+    text_ += fmt::format("{}{}  {}   {}\n", number,
+                         styled(where(suspect.location.file, suspect.line()), emphasis::bold),
+                         styled("(" + percent(suspect.probability) + ")", fg(Colour::yellow)),
+                         styled(shortened(suspect.source), fg(Colour::cyan)));
+    for (const std::string& sentence : sentences(suspect)) paragraph(sentence, number.size());
+    return number.size();
   }
 
-  void heading(std::string_view title) {
-    text_ += fmt::format("\n{}\n", styled(title, fmt::emphasis::bold));
-  }
-
-  void details(const Explanation& explanation) {
+  void details(const Suspect& suspect) {
+    if (!suspect.explanation) return;
+    const Explanation& explanation = *suspect.explanation;
     if (!explanation.behaviours.empty()) {
       heading("Seen against expected");
-      text_ += "   failing  passing  expected  what happened\n";
+      line("failing  passing  expected  what happened", 3);
     }
     for (const Behaviour& row : explanation.behaviours) {
       text_ += fmt::format(
           " {} {:>7}  {:>7}  {:>8}  {}{}\n", row.suspicious ? '>' : ' ', row.failing_count,
           row.passing_count, percent(row.probability), styled(row.state),
-          styled(row.context.empty() ? "" : ", given " + row.context, fmt::emphasis::faint));
+          styled(row.context.empty() ? "" : ", given " + row.context, emphasis::faint));
     }
-    if (!explanation.values.empty() && explanation.execution)
+    if (!explanation.values.empty() && explanation.execution) {
       heading("Values in " + explanation.execution->test);
-    for (const ShownValue& shown : explanation.values) {
-      text_ += styled(fmt::format("   {} = {}", shown.name, shown.value)) + '\n';
     }
+    for (const auto& [name, value] : explanation.values) line(name + " = " + value, 3);
     if (!explanation.chain.empty()) heading("From cause to failure");
-    for (const ChainStep& step : explanation.chain) {
-      text_ += styled(fmt::format("   {}:{}: {}", step.location.file,
-                                  step.location.range.begin.line, step.message)) +
-               '\n';
+    for (const auto& [location, message] : way_to_failure(suspect)) {
+      line(where(location.file, location.range.begin.line) + ": " + message, 3);
     }
   }
 
+  void fixes(const Suspect& suspect) {
+    for (const Fix& fix : suspect.fixes) {
+      if (!text_.empty() && !text_.ends_with("\n\n")) blank();
+      text_ +=
+          fmt::format("{} at {}, {}\n", styled(fmt::format("Fix {}", fix.number), emphasis::bold),
+                      styled(where(fix.file, suspect.line()), emphasis::bold),
+                      styled(standing(diagnosis_, fix), look_of(fix)));
+      diff(fix);
+      line("$ " + command_for(fix), 3, emphasis::faint);
+    }
+  }
+
+  void applied(const Fix& fix) {
+    line(fmt::format("Applied fix {} to {}", fix.number, path_of(fix.file)), 0, emphasis::bold);
+    diff(fix);
+  }
+
  private:
+  /// Every piece of the user's text comes through here.
+  std::string styled(std::string_view text, fmt::text_style look = {}) const {
+    return style_.colour ? fmt::format(look, "{}", printable(text)) : printable(text);
+  }
+
+  void line(std::string_view text, std::size_t indent, fmt::text_style look = {}) {
+    text_ += fmt::format("{:{}}{}\n", "", indent, styled(text, look));
+  }
+
+  void heading(std::string_view title, fmt::text_style look = emphasis::bold) {
+    blank();
+    line(title, 0, look);
+  }
+
+  std::string path_of(const std::string& file) const {
+    if (style_.root.empty() || file.starts_with('/')) return file;
+    return (style_.root / file).lexically_proximate(fs::current_path());
+  }
+
+  std::string where(const std::string& file, std::uint32_t number) const {
+    return fmt::format("{}:{}", path_of(file), number);
+  }
+
+  static fmt::text_style look_of(const Fix& fix) {
+    return fg(fix.verified ? Colour::green : Colour::yellow);
+  }
+
+  std::string command_for(const Fix& fix) const {
+    return fmt::format("{} --apply {}", style_.fix_command, fix.number);
+  }
+
+  void offer(const Fix& fix, std::size_t indent) {
+    const std::string label = fmt::format("Fix, {}:  ", standing(diagnosis_, fix));
+    const std::string summary = printable(shortened(fix.summary));
+    const std::string command = command_for(fix);
+    text_ += fmt::format("{:{}}{}{}", "", indent, styled(label, look_of(fix)),
+                         styled(summary, fg(Colour::cyan)));
+    constexpr std::size_t gap = 6;
+    const bool fits = indent + label.size() + summary.size() + gap + command.size() <= style_.width;
+    if (!fits) blank();
+    line(command, fits ? gap : indent + 2, emphasis::faint);
+  }
+
+  void diff(const Fix& fix) {
+    for (const std::string& changed : diff_lines(fix)) {
+      const char sign = changed.front();
+      line(changed, 3,
+           sign == '-'   ? fg(Colour::red)
+           : sign == '+' ? fg(Colour::green)
+           : sign == '@' ? emphasis::faint
+                         : fmt::text_style());
+    }
+  }
+
   const Diagnosis& diagnosis_;
   const TextStyle& style_;
   std::string text_;
@@ -185,14 +183,17 @@ class Page {
 
 std::string text_report(const Diagnosis& diagnosis, std::size_t top, const TextStyle& style) {
   Page page(diagnosis, style);
-  page.staleness();
+  page.warnings();
   page.verdicts();
-  page.failures();
-  for (std::uint32_t group = 0; group < diagnosis.groups.size(); ++group) page.group(group, top);
-  page.functions();
-  for (const std::string& note : diagnosis.notes) {
+  for (const TestCase* test : shown_failures(diagnosis)) page.failure(*test);
+  for (const Cause& cause : causes_of(diagnosis, top)) page.cause(cause);
+  std::vector<std::string> closing = remarks(diagnosis);
+  if (!all_fixes(diagnosis).empty()) {
+    closing.push_back(fmt::format("`{}` shows every fix as a diff.", style.fix_command));
+  }
+  for (const std::string& remark : closing) {
     page.blank();
-    page.paragraph(note);
+    page.paragraph(remark);
   }
   return page.take();
 }
@@ -200,14 +201,40 @@ std::string text_report(const Diagnosis& diagnosis, std::size_t top, const TextS
 std::string text_explanation(const Diagnosis& diagnosis, const Suspect& suspect,
                              const TextStyle& style) {
   Page page(diagnosis, style);
-  page.staleness();
+  page.warnings();
   page.suspect(suspect);
   page.blank();
-  page.paragraph(fmt::format("In {}. Run by {} and {}.", suspect.function,
-                             counted(suspect.failing_tests, "failing test"),
-                             counted(suspect.passing_tests, "passing test")));
-  if (suspect.explanation) page.details(*suspect.explanation);
+  page.paragraph(fmt::format("In {}. Run by {}.", suspect.function,
+                             reach(suspect.failing_tests, suspect.passing_tests)));
+  page.details(suspect);
+  page.fixes(suspect);
+  if (!suspect.fixes.empty()) page.paragraph(not_proof, 3);
   return page.take();
 }
 
-}  // namespace culprit
+std::string text_fixes(const Diagnosis& diagnosis, const TextStyle& style) {
+  Page page(diagnosis, style);
+  page.warnings();
+  for (const Suspect& suspect : diagnosis.suspects) page.fixes(suspect);
+  page.blank();
+  page.paragraph(not_proof);
+  return page.take();
+}
+
+std::string text_applied(const Diagnosis& diagnosis, const Fix& fix, const TextStyle& style) {
+  Page page(diagnosis, style);
+  page.applied(fix);
+  page.blank();
+  if (!diagnosis.stale_files.empty()) {
+    page.paragraph(listed(diagnosis.stale_files, 3) +
+                   " changed after this fix was tried. Run `culprit run` to test it again.");
+  } else if (!fix.verified) {
+    page.paragraph("This fix is not yet verified. Run `culprit run` to test it.");
+  } else {
+    page.paragraph(
+        fmt::format("It {}, but that is not proof that it is right.", standing(diagnosis, fix)));
+  }
+  return page.take();
+}
+
+}  // namespace culprit::report

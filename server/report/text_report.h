@@ -4,12 +4,17 @@
 #include <string>
 
 #include "analysis/diagnosis/diagnosis.h"
+#include "analysis/support/files.h"
 
-namespace culprit {
+namespace culprit::report {
 
 struct TextStyle {
   bool colour = false;
   std::size_t width = 100;
+  /// If set, files below it are named as from the current folder, so that a click opens them.
+  fs::path root;
+  /// The command that numbers the fixes as the diagnosis does.
+  std::string fix_command = "culprit fix";
 };
 
 /// `top` suspects for each group of failures.
@@ -19,4 +24,10 @@ std::string text_report(const Diagnosis& diagnosis, std::size_t top, const TextS
 std::string text_explanation(const Diagnosis& diagnosis, const Suspect& suspect,
                              const TextStyle& style);
 
-}  // namespace culprit
+/// Every fix, with its diff.
+std::string text_fixes(const Diagnosis& diagnosis, const TextStyle& style);
+
+/// What was done to the user's file, and what is left to do.
+std::string text_applied(const Diagnosis& diagnosis, const Fix& fix, const TextStyle& style);
+
+}  // namespace culprit::report

@@ -50,7 +50,7 @@ TEST(Commands, TheExampleIsDiagnosedWithoutConfigurationAndLeftUntouched) {
       project.sh("cd src && culprit explain ring.cpp:18:7").out,
       AllOf(ContainsRegex("> +1 +0 +0% +head_ == slots_.size"),
             ContainsRegex("1 +6 +100% +head_ < slots_.size"), HasSubstr("slots_.size() = 2"),
-            HasSubstr("line 18 left as it was\n   src/ring.cpp:15: Ring.FillThenDrain throws")));
+            HasSubstr("line 18 left as it was\n   ring.cpp:15: Ring.FillThenDrain throws")));
 
   project.replace("src/ring.cpp", "head_ > slots_", "head_ >= slots_");
   EXPECT_THAT(project.sh("culprit report").out, HasSubstr("Out of date: src/ring.cpp"));
@@ -146,6 +146,42 @@ TEST(Commands, MarkupAndEscapeCodesStayText) {
   EXPECT_EQ(picture.status, 0) << picture.err;
   EXPECT_THAT(picture.out, HasSubstr(R"(&lt;/td&gt;\\N&amp;\x1b[31m)"));
   EXPECT_EQ(project.suspect(project.json("report")).second, 1U);
+}
+
+TEST(Commands, ColourIsForATerminalThatWantsIt) {
+  const Subject project = clamp();
+  project.json();
+  const auto on_terminal = [&](const std::string& settings) {
+    return project.sh("TERM=xterm NO_COLOR= " + settings + " script -qc 'culprit report' /dev/null")
+        .out;
+  };
+  EXPECT_THAT(on_terminal(""), HasSubstr("\x1b[1mlib.c:4\x1b[0m"));
+  for (const std::string& plain : {on_terminal("NO_COLOR=1"), on_terminal("TERM=dumb"),
+                                   project.sh("TERM=xterm culprit report | cat").out}) {
+    EXPECT_THAT(plain, AllOf(HasSubstr(" lib.c:4 "), Not(ContainsRegex("\x1b\\[[0-9;]*m"))));
+  }
+}
+
+TEST(Commands, PlacesCanBeOpenedFromWhereTheCommandWasTyped) {
+  const Subject project = clamp();
+  EXPECT_THAT(project.sh("cd .. && culprit run project").out, HasSubstr(" project/lib.c:4 "));
+  EXPECT_THAT(project.sh("mkdir sub && cd sub && culprit report").out, HasSubstr(" ../lib.c:4 "));
+}
+
+TEST(Commands, TheEndingOfTheOutputChoosesTheFormat) {
+  const Subject project = clamp();
+  project.json();
+  for (const auto& [file, start] : std::map<std::string, std::string>{{"r.html", "<!DOCTYPE html>"},
+                                                                      {"r.md", "## Culprit"},
+                                                                      {"r.sarif", "{\n \"$schema"},
+                                                                      {"r.txt", "1 of 3"}}) {
+    EXPECT_EQ(project.sh("culprit report --output ../" + file).status, 1);
+    EXPECT_THAT(project.read("../" + file), testing::StartsWith(start));
+  }
+  const Output bare =
+      project.sh("culprit=$(command -v culprit); PATH=/nowhere $culprit report --format html");
+  EXPECT_THAT(bare.out, AllOf(HasSubstr("return low;"), Not(HasSubstr("<svg"))));
+  EXPECT_THAT(bare.err, HasSubstr("graphviz package"));
 }
 
 TEST(Commands, TiesHaveOneOrderThatIsNotTheFiles) {

@@ -90,9 +90,19 @@ local function step(name, steps)
   io.stdout:write('ok: ', name, '\n')
 end
 
+local statuses = {} --- @type table<string, true>
+vim.api.nvim_create_autocmd('User', {
+  pattern = 'CulpritChanged',
+  callback = function()
+    statuses[require('culprit').status()] = true
+  end,
+})
+
 local fault = 'head_ > slots_.size()'
 
 step('opening a file runs nothing', function()
+  -- The experiments end by themselves, and must not be cut short on a busy machine.
+  vim.lsp.config('culprit', { settings = { culprit = { budget = 100 } } })
   vim.lsp.enable('culprit')
   vim.lsp.config('clangd', { cmd = { 'clangd-22', '--log=error' }, filetypes = { 'cpp' } })
   vim.lsp.enable('clangd')
@@ -115,9 +125,42 @@ step('a run shows highlight, values, reason and lens, and leaves the gutter alon
   see('passing tests had head_ < slots_.size()')
   assert(heat_of(line_with(fault)) == 'CulpritHigh')
   assert(vim.fn.getwininfo(vim.fn.win_getid())[1].textoff == 0)
-  eventually('the status is shown', function()
+  eventually('the run ends', function()
     return require('culprit').status() == 'Culprit: 2 of 7 tests fail'
   end)
+  assert(statuses['Culprit: 2 of 7 tests fail, trying changes'], vim.inspect(statuses))
+end)
+
+step('a fix is a lens, a code action and a command, and changes only its own bytes', function()
+  local tested = text_of()
+  local function is_mended_and_undone()
+    eventually('the line is mended', function()
+      return text_of() ~= tested
+    end)
+    assert(text_of() == tested:gsub('head_ > ', 'head_ >= '), text_of())
+    vim.cmd.undo()
+    eventually('the fix is offered again', function()
+      local best = require('culprit.results').suspects()[1]
+      return text_of() == tested and best and best.rank == 1 and #best.fixes > 0
+    end)
+  end
+  vim.ui.select = function(items, options, choose)
+    choose(vim.iter(items):find(function(item)
+      return options.format_item(item):find('passes all 7 tests: .*head_ >= slots_')
+    end))
+  end
+  see('Fix, passes all 7 tests: ')
+  vim.fn.cursor(line_with(fault), 1)
+  vim.lsp.buf.code_action()
+  is_mended_and_undone()
+  vim.cmd('Culprit fix')
+  is_mended_and_undone()
+  vim.fn.cursor(1, 1)
+
+  -- The later runs need no experiments.
+  local client = vim.lsp.get_clients({ name = 'culprit' })[1]
+  client.settings.culprit.budget = 0
+  client:notify('workspace/didChangeConfiguration', { settings = client.settings })
 end)
 
 step('the suspects are in the quickfix list, and next and previous go by rank', function()
@@ -199,7 +242,7 @@ end)
 step('all clears when the tests pass', function()
   vim.cmd('Culprit run')
   eventually('nothing is left', function()
-    return require('culprit').status() == 'Culprit: 7 of 7 tests pass'
+    return require('culprit').status() == 'Culprit: 7 tests pass'
       and vim.tbl_isempty(highlights())
       and #diagnostics() + #vim.fn.getqflist() == 0
       and not screen():find('Run by', 1, true)

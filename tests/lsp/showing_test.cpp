@@ -134,7 +134,7 @@ TEST_F(Showing, MarksFollowEditsMadeDuringARun) {
 TEST_F(Showing, AllClearsWhenTheTestsPass) {
   start_and_run();
   project.replace("wrap.c", "next > size", "next >= size");
-  EXPECT_EQ(editor->execute("culprit.run")["message"], "4 of 4 tests pass");
+  EXPECT_EQ(editor->execute("culprit.run")["message"], "4 tests pass");
   EXPECT_THAT(editor->diagnostics, IsEmpty());
   EXPECT_THAT(ask("codeLens"), IsEmpty());
   EXPECT_THAT(editor->received["culprit/suspects"].back()["suspects"], IsEmpty());

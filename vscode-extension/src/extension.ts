@@ -1,6 +1,7 @@
 // Wires the views and commands to the server.
 import * as vscode from "vscode";
 import { debugSuspect } from "./debugging";
+import { applyFix } from "./fixing";
 import { GraphPanel } from "./graphPanel";
 import { registerHighlights } from "./highlights";
 import { complain } from "./messages";
@@ -17,11 +18,20 @@ import { registerTesting } from "./testing";
 const results = new Results();
 const server = new Server(results);
 
+/** Goes to the best suspect as soon as there is one, unless the user is at work on a ranking. */
 async function run(target?: Target): Promise<void> {
-  const failedBefore = results.suspects.length > 0;
-  // The view's own button passes whichever row is selected.
-  await runTests(server, target?.tests ? target : {});
-  if (!failedBefore && results.suspects.length > 0) await step(results, 1);
+  let hadSuspects = results.suspects.length > 0;
+  const watcher = results.lists.onDidChange(() => {
+    if (hadSuspects || results.suspects.length === 0) return;
+    hadSuspects = true;
+    step(results, 1).catch(complain);
+  });
+  try {
+    // The view's own button passes whichever row is selected.
+    await runTests(server, target?.tests ? target : {});
+  } finally {
+    watcher.dispose();
+  }
 }
 
 function registerCommands(extension: vscode.Uri): vscode.Disposable[] {
@@ -34,6 +44,7 @@ function registerCommands(extension: vscode.Uri): vscode.Disposable[] {
     showExplanation: async (target) => showExplanation(await chooseSuspect(results, target)),
     debug: async (target) => debugSuspect(server, await chooseSuspect(results, target)),
     showGraph: async (target) => graph.show(await chooseSuspect(results, target)),
+    applyFix: (target) => applyFix(server, results, target),
     dismiss: async (target) =>
       server.execute("culprit.dismiss", targetOf(await chooseSuspect(results, target))),
     restore: () => server.execute("culprit.restore", {}),

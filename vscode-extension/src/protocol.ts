@@ -4,7 +4,7 @@ import { type Location, NotificationType, RequestType } from "vscode-languagecli
 export const extensionsVersion = 1;
 
 export type Heat = "high" | "medium" | "low";
-export type State = "unknown" | "running" | "passing" | "failing" | "error";
+export type State = "unknown" | "running" | "experimenting" | "passing" | "failing" | "error";
 export type Verdict = "passed" | "failed" | "crashed" | "timeout" | "skipped" | "flaky";
 
 /** The argument of every command. */
@@ -12,11 +12,19 @@ export interface Target {
   uri?: string;
   testedLine?: number;
   tests?: string[];
+  fix?: string;
 }
 
 export interface Step {
   location: Location;
   message: string;
+}
+
+export interface Fix {
+  id: string;
+  summary: string;
+  standing: string;
+  verified: boolean;
 }
 
 export interface Suspect {
@@ -31,7 +39,9 @@ export interface Suspect {
   reason: string;
   values: string;
   remark: string;
+  evidence: string;
   chain: Step[];
+  fixes: Fix[];
 }
 
 export interface SuspectFunction {

@@ -28,7 +28,7 @@ export class ByFolder<T extends { root: string }> {
   }
 }
 
-const statesByUrgency: State[] = ["running", "failing", "error", "passing"];
+const statesByUrgency: State[] = ["running", "experimenting", "failing", "error", "passing"];
 
 export class Results {
   readonly lists = new ByFolder<SuspectList>();

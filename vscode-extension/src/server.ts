@@ -64,6 +64,12 @@ function spaceTables(hover: vscode.Hover | null | undefined): vscode.Hover | nul
   return hover;
 }
 
+/** A fix's lens quotes the user's code. */
+function withInertTitles(lenses: vscode.CodeLens[] | null | undefined): vscode.CodeLens[] {
+  for (const { command } of lenses ?? []) if (command) command.title = inert(command.title);
+  return lenses ?? [];
+}
+
 export class Server {
   readonly log = vscode.window.createOutputChannel("Culprit", { log: true });
   private readonly changed = new vscode.EventEmitter<void>();
@@ -140,6 +146,8 @@ export class Server {
         documentSelector: ["c", "cpp"].map((language) => ({ scheme: "file", language })),
         initializationOptions: serverSettings,
         middleware: {
+          provideCodeLenses: async (document, token, next) =>
+            withInertTitles(await next(document, token)),
           provideHover: async (document, position, token, next) =>
             spaceTables(await next(document, position, token)),
         },

@@ -12,6 +12,14 @@ interface Look {
   hint: string;
 }
 
+/** "2 failing · ring.cpp:18 (87%)" */
+function verdict(results: Results): string {
+  const failing = results.statuses.all.reduce((sum, status) => sum + status.failing, 0);
+  const best = results.suspects.find(({ rank }) => rank === 1);
+  const where = best ? ` · ${inert(shortName(best.location))} (${best.percentage})` : "";
+  return `${failing} failing${where}`;
+}
+
 function look(results: Results, server: Server): Look {
   if (server.missing) {
     return {
@@ -33,13 +41,18 @@ function look(results: Results, server: Server): Look {
       return { text: "$(pass) Tests pass", command: "culprit.run", hint: "Run them again" };
     case "error":
       return { text: "$(error) Culprit", command: "culprit.showLog", hint: "Show the log" };
-    case "failing": {
-      const failing = results.statuses.all.reduce((sum, status) => sum + status.failing, 0);
-      const best = results.suspects.find(({ rank }) => rank === 1);
-      const where = best ? ` · ${inert(shortName(best.location))} (${best.percentage})` : "";
-      const text = `$(target) ${failing} failing${where}`;
-      return { text, command: "culprit.suspects.focus", hint: "Show the suspects" };
-    }
+    case "experimenting":
+      return {
+        text: `$(debug-stop) ${verdict(results)}`,
+        command: "culprit.cancel",
+        hint: "Stop looking for fixes, and keep this ranking",
+      };
+    case "failing":
+      return {
+        text: `$(target) ${verdict(results)}`,
+        command: "culprit.suspects.focus",
+        hint: "Show the suspects",
+      };
   }
 }
 
@@ -59,7 +72,7 @@ export function registerStatusBar(results: Results, server: Server): vscode.Disp
     const context = {
       state: server.missing ? "missing" : results.state,
       serving: results.statuses.all.length > 0,
-      running: results.state === "running",
+      running: results.state === "running" || results.state === "experimenting",
       hasSuspects: results.suspects.length > 0,
     };
     for (const [key, value] of Object.entries(context)) {

@@ -1,9 +1,10 @@
-// The Suspects view: functions, their suspect lines, and each line's way to the failing check.
+// The Suspects view: functions, their suspect lines, and each line's fixes and way to the failing check.
 import * as vscode from "vscode";
 import type { Location } from "vscode-languageclient/node";
 import { heatColor } from "./highlights";
 import { baseName, shortName, toLocation } from "./locations";
 import {
+  type Fix,
   type Step,
   type Suspect,
   type SuspectFunction,
@@ -15,7 +16,7 @@ import type { Results } from "./results";
 
 const { Collapsed, Expanded, None } = vscode.TreeItemCollapsibleState;
 
-/** A suspect's row is the argument of the commands on it, so it has the fields of a Target. */
+/** The row of a suspect or a fix is the argument of the commands on it, so it has the fields of a Target. */
 type Row = vscode.TreeItem & Target & { children?: Row[] };
 
 function open(location: Location | undefined): vscode.Command | undefined {
@@ -34,18 +35,35 @@ function stepRow({ location, message }: Step): Row {
   };
 }
 
+function fixRow(fix: Fix, suspect: Suspect): Row {
+  return {
+    ...targetOf(suspect),
+    fix: fix.id,
+    label: fix.summary,
+    description: fix.standing,
+    tooltip: `Fix, ${fix.standing}:\n${fix.summary}`,
+    iconPath: new vscode.ThemeIcon(fix.verified ? "verified" : "unverified"),
+    contextValue: "culprit.fix",
+    command: open(suspect.location),
+  };
+}
+
 function suspectRow(suspect: Suspect, root: string): Row {
+  const children = [
+    ...suspect.fixes.map((fix) => fixRow(fix, suspect)),
+    ...suspect.chain.map(stepRow),
+  ];
   return {
     ...targetOf(suspect),
     id: `${root} ${suspect.location.uri} ${suspect.testedLine}`,
     label: `${suspect.rank}. ${shortName(suspect.location)} (${suspect.percentage})`,
     description: suspect.source,
-    tooltip: `${suspect.source}\n\n${suspect.reason}`,
+    tooltip: [suspect.source, suspect.reason, suspect.evidence].filter(Boolean).join("\n\n"),
     iconPath: new vscode.ThemeIcon("circle-filled", heatColor(suspect.heat)),
     contextValue: "culprit.suspect",
     command: open(suspect.location),
-    collapsibleState: suspect.chain.length > 0 ? Collapsed : None,
-    children: suspect.chain.map(stepRow),
+    collapsibleState: children.length > 0 ? Collapsed : None,
+    children,
   };
 }
 

@@ -111,15 +111,24 @@ class TestingView {
     const tests = chosen.length < entries().length ? chosen.map(({ test }) => test.name) : [];
     for (const { item } of entries()) run.enqueued(item);
     this.runs.set(root, run);
+    let reported = false;
+    const reportVerdicts = (): void => {
+      if (!reported) for (const entry of entries()) report(run, entry);
+      reported = true;
+    };
+    const watcher = this.results.statuses.onDidChange(() => {
+      if (this.results.statuses.get(root)?.state === "experimenting") reportVerdicts();
+    });
     try {
       await runTests(this.server, { uri: root, tests }, run.token);
-      for (const entry of entries()) report(run, entry);
+      reportVerdicts();
       run.appendOutput(this.summary(root));
     } catch (error) {
       if (error instanceof vscode.CancellationError) return;
       run.appendOutput(String(error).replaceAll("\n", "\r\n"));
       void complain(error);
     } finally {
+      watcher.dispose();
       this.runs.delete(root);
     }
   }

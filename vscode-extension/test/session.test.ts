@@ -43,7 +43,8 @@ const steps: Record<string, () => Promise<void>> = {
       ".vscode/settings.json",
       JSON.stringify({ "culprit.path": program, "culprit.watch": true }),
     );
-    code.configure("User", {});
+    // The experiments end by themselves, and must not be cut short on a busy machine.
+    code.configure("User", { "culprit.budget": 80 });
     code.configure("Machine", { "culprit.path": "no-such-culprit" });
     await code.open("src/ring.cpp");
     await code
@@ -74,6 +75,7 @@ const steps: Record<string, () => Promise<void>> = {
   async "a run shows highlight, values, reason, lens and hover, and leaves the gutter alone"() {
     await code.find(".welcome-view .monaco-button").click();
     await code.see(status, /2 failing · ring\.cpp:18/);
+    await code.see(`${status} .codicon-target`);
     await paintBecomes(fault, "background", hot);
     await code.see(".view-line", /head_\s=\s0;.*→\shead_\s=\s\d/);
     await code.see(".squiggly-warning");
@@ -90,8 +92,35 @@ const steps: Record<string, () => Promise<void>> = {
     await code.see("[role=treeitem]", "head_ is written");
     await code.find(lens, "Suspect 1").click();
     await code.see(".monaco-hover table td", "head_ == slots_.size()");
+    await code.see(".monaco-hover p", "Fix, passes all 7 tests");
     await code.photograph("vscode");
     await code.page.keyboard.press("Escape");
+  },
+
+  async "a fix is a lens, a quick fix, a row and a command, and can be undone"() {
+    const mended = /head_\s>=\sslots_\.size\(\)\)\shead_\s=\s0;/;
+    const ways = [
+      () => code.find(bestLenses, /Fix, passes all 7 tests: .*head_ >= /).click(),
+      async () => {
+        await code.page.keyboard.press("Control+.");
+        await code.see(".action-widget .focused", /head_ >= /);
+        await code.page.keyboard.press("Enter");
+      },
+      async () => {
+        const row = code.find("[role=treeitem]", /head_ >= .*passes all 7 tests/);
+        await row.hover();
+        await row.locator(".codicon-wrench").click();
+      },
+      () => code.command("Culprit: Apply a Fix", "head_ >= "),
+    ];
+    for (const way of ways) {
+      await way();
+      await code.see(".view-line", mended);
+      await code.seeNo(lens, "Fix, ");
+      await code.page.keyboard.press("Control+Z");
+      await code.see(bestLenses, "Fix, ");
+    }
+    code.configure("User", { "culprit.budget": 0 });
   },
 
   async "next and previous go by rank"() {

@@ -110,7 +110,9 @@ export class Workbench {
         await this.page.keyboard.press("F1");
         await take(typed, entry);
         if (choice === undefined) return;
-        await this.find(".quick-input-box input[placeholder^=Select]").waitFor({ timeout: 8000 });
+        await this.find(
+          ".quick-input-box input:is([placeholder^=Select], [placeholder^=Which])",
+        ).waitFor({ timeout: 8000 });
         await take(choice, choice);
         return;
       } catch (error) {

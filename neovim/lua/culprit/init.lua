@@ -58,6 +58,19 @@ local function current_project()
   return { uri = buffers[1] and vim.uri_from_bufnr(buffers[1].bufnr) }
 end
 
+--- @param suspect culprit.Suspect
+--- @return culprit.Target
+local function target_of(suspect)
+  return { uri = suspect.location.uri, testedLine = suspect.testedLine }
+end
+
+--- @param suspect culprit.Suspect
+--- @return string # "ring.cpp:18"
+local function short_name(suspect)
+  local file = vim.fs.basename(vim.uri_to_fname(suspect.location.uri))
+  return ('%s:%d'):format(file, suspect.location.range.start.line + 1)
+end
+
 --- @param action fun(suspect: culprit.Suspect, target: culprit.Target)
 --- @return fun(target?: culprit.Target)
 local function on_suspect(action)
@@ -66,7 +79,7 @@ local function on_suspect(action)
     if not suspect then
       return tell('no suspects. :Culprit run finds them', vim.log.levels.WARN)
     end
-    action(suspect, { uri = suspect.location.uri, testedLine = suspect.testedLine })
+    action(suspect, target_of(suspect))
   end
 end
 
@@ -75,19 +88,40 @@ local function jump_to(suspect)
   vim.lsp.util.show_document(suspect.location, 'utf-8', { reuse_win = true })
 end
 
---- Shows progress on the command line until the run ends.
-local function echo_progress()
+local runs_started = 0
+
+--- Shows a run's progress on the command line, and its first ranking in the quickfix list.
+--- @return string # The run's progress token.
+local function follow_run()
+  runs_started = runs_started + 1
+  local token, listed = 'culprit.nvim/' .. runs_started, false
   vim.api.nvim_create_autocmd('LspProgress', {
     group = vim.api.nvim_create_augroup('culprit.progress', {}),
     callback = function(event)
-      local client = vim.lsp.get_client_by_id(event.data.client_id)
       local progress = event.data.params.value
-      if client and client.name == 'culprit' and progress.message then
-        vim.api.nvim_echo({ { 'Culprit: ' .. progress.message } }, false, {})
-        return progress.kind == 'end'
+      if event.data.params.token ~= token or not progress.message then
+        return
       end
+      if not listed and results.is_experimenting() then
+        listed = true
+        display.fill_quickfix()
+      end
+      vim.api.nvim_echo({ { 'Culprit: ' .. progress.message } }, false, {})
+      return progress.kind == 'end'
     end,
   })
+  return token
+end
+
+--- @param result { failing: integer, message: string }
+local function conclude_run(result)
+  local best = result.failing > 0 and results.suspects()[1]
+  if not best then
+    return tell(result.message)
+  end
+  display.fill_quickfix()
+  local hint = #best.fixes > 0 and '. :Culprit fix' or ''
+  tell(('%s. Likeliest: %s (%s)%s'):format(result.message, short_name(best), best.percentage, hint))
 end
 
 --- @param target? culprit.Target
@@ -97,17 +131,11 @@ function M.run(target)
       vim.api.nvim_buf_call(buffer.bufnr, vim.cmd.update)
     end
   end
-  echo_progress()
-  execute('culprit.run', target or current_project(), function(result)
-    local best = result.failing > 0 and results.suspects()[1]
-    if not best then
-      return tell(result.message)
-    end
-    display.fill_quickfix()
-    local file = vim.fs.basename(vim.uri_to_fname(best.location.uri))
-    local line = best.location.range.start.line + 1
-    tell(('%s. Likeliest: %s:%d (%s)'):format(result.message, file, line, best.percentage))
-  end)
+  request('workspace/executeCommand', {
+    command = 'culprit.run',
+    arguments = { target or current_project() },
+    workDoneToken = follow_run(),
+  }, conclude_run)
 end
 
 function M.stop()
@@ -146,6 +174,31 @@ M.explain = on_suspect(function(suspect)
     end
   end)
 end)
+
+function M.fix()
+  local offers = {} --- @type { suspect: culprit.Suspect, fix: culprit.Fix }[]
+  for _, suspect in ipairs(results.suspects()) do
+    for _, fix in ipairs(suspect.fixes) do
+      table.insert(offers, { suspect = suspect, fix = fix })
+    end
+  end
+  if #offers == 0 then
+    return tell('there is no fix for the files as they are now', vim.log.levels.WARN)
+  end
+  vim.ui.select(offers, {
+    prompt = 'Which fix? Passing the tests is not proof that it is right.',
+    format_item = function(offer)
+      return ('%s, %s: %s'):format(short_name(offer.suspect), offer.fix.standing, offer.fix.summary)
+    end,
+  }, function(offer)
+    if offer then
+      jump_to(offer.suspect)
+      local target = target_of(offer.suspect)
+      target.fix = offer.fix.id
+      execute('culprit.applyFix', target)
+    end
+  end)
+end
 
 M.chain = on_suspect(function(suspect)
   local items = vim.tbl_map(function(link)
@@ -201,6 +254,7 @@ function M.status()
     local status = project.status or {}
     local texts = { running = 'running', error = 'could not run', passing = status.message }
     texts.failing = status.message
+    texts.experimenting = ('%s, trying changes'):format(status.message)
     parts[#parts + 1] = texts[status.state]
   end
   return #parts > 0 and 'Culprit: ' .. table.concat(parts, ', ') or ''

@@ -4,6 +4,12 @@
 --- @field uri? string
 --- @field testedLine? integer
 --- @field tests? string[]
+--- @field fix? string
+
+--- @class culprit.Fix
+--- @field id string
+--- @field summary string
+--- @field standing string
 
 --- @class culprit.Suspect
 --- @field rank integer
@@ -17,9 +23,10 @@
 --- @field values string
 --- @field remark string
 --- @field chain lsp.DiagnosticRelatedInformation[]
+--- @field fixes culprit.Fix[]
 
 --- @class culprit.Status
---- @field state 'unknown'|'running'|'passing'|'failing'|'error'
+--- @field state 'unknown'|'running'|'experimenting'|'passing'|'failing'|'error'
 --- @field message string
 --- @field failing integer
 
@@ -57,6 +64,13 @@ function M.suspects()
     vim.list_extend(all, project.suspects and project.suspects.suspects or {})
   end
   return all
+end
+
+--- @return boolean # Whether a run has a ranking, and is trying changes to improve it.
+function M.is_experimenting()
+  return vim.iter(M.projects):any(function(_, project)
+    return project.status ~= nil and project.status.state == 'experimenting'
+  end)
 end
 
 --- @param location lsp.Location

@@ -1,12 +1,12 @@
-#include "server/lsp/markdown.h"
+#include "server/report/markdown.h"
 
 #include <algorithm>
 #include <cctype>
 
-#include "analysis/support/text.h"
 #include "protocol/text.h"
+#include "server/report/wording.h"
 
-namespace culprit::lsp {
+namespace culprit::report {
 namespace {
 
 bool is_word(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0; }
@@ -49,6 +49,11 @@ bool needs_escape(std::string_view text, std::size_t at) {
   }
 }
 
+std::string fence_around(const std::string& text, std::string fence) {
+  while (text.find(fence) != std::string::npos) fence += '`';
+  return fence;
+}
+
 std::size_t width(std::string_view text) {
   return to_character(text, text.size(), protocol::Encoding::utf16);
 }
@@ -56,7 +61,7 @@ std::size_t width(std::string_view text) {
 }  // namespace
 
 std::string Markdown::text(std::string_view words) const {
-  std::string shown = printable(words);
+  std::string shown = printable_utf8(words);
   if (plain_) return shown;
   shown.erase(0, shown.find_first_not_of(" \t"));
   std::string escaped;
@@ -72,12 +77,20 @@ std::string Markdown::strong(std::string_view words) const {
 }
 
 std::string Markdown::code(std::string_view source) const {
-  std::string shown = printable(source);
+  std::string shown = printable_utf8(source);
   if (plain_ || shown.empty()) return shown;
-  std::string fence = "`";
-  while (shown.find(fence) != std::string::npos) fence += '`';
+  const std::string fence = fence_around(shown, "`");
   const char* padding = fence.size() > 1 ? " " : "";
   return fence + padding + shown + padding + fence;
+}
+
+std::string Markdown::block(std::string_view language,
+                            const std::vector<std::string>& lines) const {
+  std::string body;
+  for (const std::string& line : lines) body += printable_utf8(line) + '\n';
+  if (plain_) return body;
+  const std::string fence = fence_around(body, "```");
+  return fence + std::string(language) + '\n' + body + fence;
 }
 
 std::string Markdown::table(std::vector<std::vector<std::string>> rows) const {
@@ -110,4 +123,4 @@ std::string Markdown::table(std::vector<std::vector<std::string>> rows) const {
   return table;
 }
 
-}  // namespace culprit::lsp
+}  // namespace culprit::report

@@ -1,11 +1,10 @@
-// Following lines through edits, and keeping the user's text out of the markup.
+// Following lines through edits.
 #include <gmock/gmock.h>
 
 #include <algorithm>
 #include <random>
 
 #include "server/lsp/line_map.h"
-#include "server/lsp/markdown.h"
 
 namespace culprit::lsp {
 namespace {
@@ -90,38 +89,6 @@ TEST(LineMap, UntouchedLinesKeepTheirMarksAndNoMarkLandsOnOtherText) {
 
 TEST(LineMap, AnEditOfAnAccentIsAnEdit) {
   EXPECT_FALSE(LineMap(std::make_shared<TestedText>("s = \"é\";"), {"s = \"è\";"}).find(0));
-}
-
-TEST(Markdown, LeavesOrdinaryCodeReadable) {
-  const std::string sentence = "head_ == slots_.size() here, so a[i] * 2 <= p->n && x < 3 was <.";
-  EXPECT_EQ(Markdown(false).text(sentence), sentence);
-}
-
-TEST(Markdown, EscapesWhatWouldBeMarkup) {
-  const std::vector<std::pair<std::string, std::string>> cases = {
-      {"<img src=x>", R"(\<img src=x>)"},
-      {"![a](command:b)", R"(![a]\(command:b))"},
-      {"[a]: b", R"([a]\: b)"},
-      {"*p * *q", R"(\*p * \*q)"},
-      {"__x__ `y` ~z~", R"(\_\_x_\_ \`y\` \~z\~)"},
-      {"&lt; $(zap)", R"(\&lt; $\(zap))"},
-      {"http://a www.b", R"(http\://a www\.b)"},
-      {"# a", R"(\# a)"},
-      {"    12. a", R"(12\. a)"},
-      {R"(\<b>)", R"(\\\<b>)"},
-  };
-  for (const auto& [text, escaped] : cases) EXPECT_EQ(Markdown(false).text(text), escaped);
-  EXPECT_THAT(Markdown(false).text("a\n# b\x1b[2J"),
-              testing::Not(testing::ContainsRegex("[\n\x1b]")));
-}
-
-TEST(Markdown, CodeCannotCloseItsSpanOrItsCell) {
-  const Markdown markdown(false);
-  EXPECT_EQ(markdown.code("a`` <b>"), "``` a`` <b> ```");
-  EXPECT_EQ(markdown.table({{"A", "B"}, {markdown.code("x || y"), "1"}}),
-            "| A          | B   |\n"
-            "| :--------- | :-- |\n"
-            "| `x \\|\\| y` | 1   |");
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace culprit::lsp {
+namespace culprit::report {
 
 class Markdown {
  public:
@@ -15,6 +15,7 @@ class Markdown {
   std::string text(std::string_view words) const;
   std::string strong(std::string_view words) const;
   std::string code(std::string_view source) const;
+  std::string block(std::string_view language, const std::vector<std::string>& lines) const;
   /// The cells are already Markdown. The first row is the heading.
   std::string table(std::vector<std::vector<std::string>> rows) const;
 
@@ -22,4 +23,4 @@ class Markdown {
   bool plain_;
 };
 
-}  // namespace culprit::lsp
+}  // namespace culprit::report
