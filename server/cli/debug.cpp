@@ -166,7 +166,7 @@ Target find_suspect(const Options& options) {
 int debug(const Options& options, const Monitor& monitor) {
   const fs::path debugger = options.print ? "" : find_debugger(options.debugger);
   const Target target = find_suspect(options);
-  const Diagnosis diagnosis = diagnosis_explaining(target, Method::fused);
+  const Diagnosis diagnosis = diagnosis_explaining(target, {});
   const Suspect& suspect = suspect_at(diagnosis, target.line);
   const Session session(target.project, suspect,
                         find_replay(target.project, diagnosis, suspect, monitor));

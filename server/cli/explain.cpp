@@ -10,30 +10,34 @@ namespace {
 
 struct Options {
   std::string line;
-  std::string method = "fused";
+  RankingOptions ranking;
 };
 
-int explain(const Options& options) {
+int explain(Options& options) {
   const Target target = find_line(options.line);
-  const Diagnosis diagnosis = diagnosis_explaining(target, parse_method(options.method));
-  RankingOptions ranking = {.method = options.method};
-  if (enclosing_project(".").root != target.project.root) ranking.folder = target.project.root;
+  const Diagnosis diagnosis = diagnosis_explaining(target, options.ranking.diagnosis_options());
+  options.ranking.check_focus(diagnosis);
+  // The command for a fix must name the project, unless that is the one around this folder.
+  if (options.ranking.project().root != target.project.root)
+    options.ranking.folder = target.project.root;
   deliver(report::text_explanation(diagnosis, suspect_at(diagnosis, target.line),
-                                   ranking.text_style(target.project)));
+                                   options.ranking.text_style(target.project)));
   return exit_success;
 }
 
 const Registration registration([] {
   const auto options = std::make_shared<Options>();
+  std::vector<Argument> arguments = options->ranking.arguments();
+  arguments.front() = {
+      .name = "LINE", .help = "As FILE:LINE", .target = &options->line, .required = true};
   return Subcommand{
-      "explain",
-      "Explain a line in full",
-      {{.name = "LINE", .help = "As FILE:LINE", .target = &options->line, .required = true},
-       method_argument(options->method)},
-      nullptr,
-      [options](const Monitor&) { return explain(*options); },
-      {{"culprit explain src/ring.cpp:18",
-        "Show what the line did in the failing test, beside what it does in passing ones."}}};
+      .name = "explain",
+      .help = "Explain a line in full",
+      .arguments = arguments,
+      .run = [options](const Monitor&) { return explain(*options); },
+      .examples = {
+          {"culprit explain src/ring.cpp:18",
+           "Show what the line did in the failing test, beside what it does in passing ones."}}};
 });
 
 }  // namespace

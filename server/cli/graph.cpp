@@ -58,12 +58,11 @@ int graph(const Options& options) {
   std::vector<const Function*> functions = functions_of(knowledge->program, target.line.file);
   if (!options.function.empty()) keep_named(functions, options.function);
   const auto graphs = report::draw_graphs(functions, *knowledge, tested_sources(target.project));
-  const std::string format =
-      options.format.empty() ? fs::path(options.output).extension().string() : "." + options.format;
-  if (format == ".json") {
+  const std::string format = chosen_format(options.format, options.output);
+  if (format == "json") {
     deliver(report::graphs_to_json(graphs), options.output);
   } else {
-    deliver(format == ".svg" ? report::dot_to_svg(to_dot(graphs)) : to_dot(graphs), options.output);
+    deliver(format == "svg" ? report::dot_to_svg(to_dot(graphs)) : to_dot(graphs), options.output);
   }
   return exit_success;
 }

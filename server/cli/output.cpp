@@ -1,7 +1,6 @@
 #include "server/cli/output.h"
 
 #include <algorithm>
-#include <map>
 
 #include "analysis/diagnosis/diagnosis_json.h"
 #include "analysis/pipeline/pipeline.h"
@@ -16,13 +15,6 @@ namespace {
 
 /// Each costs a run of Graphviz and about 30 kB.
 constexpr std::size_t most_pictures = 20;
-
-std::string format_by_ending(const fs::path& file) {
-  const std::map<fs::path, std::string> formats = {
-      {".json", "json"}, {".sarif", "sarif"}, {".md", "markdown"}, {".html", "html"}};
-  const auto found = formats.find(file.extension());
-  return found == formats.end() ? "text" : found->second;
-}
 
 /// A page without pictures is better than none.
 report::Pictures pictures_of(const std::vector<const Suspect*>& suspects, const Project& project,
@@ -40,16 +32,17 @@ report::Pictures pictures_of(const std::vector<const Suspect*>& suspects, const 
 
 }  // namespace
 
-Argument method_argument(std::string& method) {
-  return {"--method",
-          "How to rank (default: fused)",
-          &method,
-          {method_names.begin(), method_names.end()}};
+std::string chosen_format(const std::string& format, const fs::path& file) {
+  if (!format.empty() || !file.has_extension()) return format;
+  return file.extension() == ".md" ? "markdown" : file.extension().string().substr(1);
 }
 
 std::vector<Argument> RankingOptions::arguments() {
   return {{.name = "DIR", .help = "The project (default: this folder)", .target = &folder},
-          method_argument(method),
+          {.name = "--method",
+           .help = "How to rank (default: fused)",
+           .target = &method,
+           .choices = {method_names.begin(), method_names.end()}},
           {.name = "--model",
            .help = "Rank with this model, made by `culprit train`",
            .target = &model},
@@ -111,7 +104,7 @@ DiagnosisOptions OutputOptions::diagnosis_options() const {
 int OutputOptions::show(const Project& project, const Diagnosis& diagnosis,
                         const Monitor& monitor) const {
   ranking.check_focus(diagnosis);
-  const std::string chosen = format.empty() ? format_by_ending(file) : format;
+  const std::string chosen = chosen_format(format, file);
   const std::size_t shown = top == 0 ? report::usual_top : top;
   if (chosen == "json") {
     deliver(to_json_text(diagnosis, top == 0 ? SIZE_MAX : top), file);

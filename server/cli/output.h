@@ -18,7 +18,7 @@ struct RankingOptions {
   std::string model;
   std::vector<std::string> focus;
 
-  /// They point into this object.
+  /// They point into this object. The first is DIR.
   std::vector<Argument> arguments();
   /// The named project, or else the one around the current folder.
   Project project() const;
@@ -41,7 +41,8 @@ struct OutputOptions {
   int show(const Project& project, const Diagnosis& diagnosis, const Monitor& monitor) const;
 };
 
-Argument method_argument(std::string& method);
+/// The format that was asked for, or else the one that the output file's ending suggests.
+std::string chosen_format(const std::string& format, const fs::path& file);
 
 /// Throws Error if the project has had no run.
 Diagnosis require_diagnosis(const Project& project, const DiagnosisOptions& options);

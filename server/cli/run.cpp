@@ -1,13 +1,9 @@
 // culprit run: build, test, diagnose.
-#include <fmt/format.h>
-
 #include <memory>
 #include <utility>
 
 #include "analysis/pipeline/pipeline.h"
-#include "analysis/support/text.h"
 #include "server/cli/output.h"
-#include "server/report/wording.h"
 
 namespace culprit::cli {
 namespace {
@@ -18,39 +14,22 @@ struct Options {
   std::optional<double> budget;
 };
 
-/// Says which line leads, whenever that changes.
-class Leader {
- public:
-  explicit Leader(const Monitor& monitor) : monitor_(monitor) {}
-
-  bool is_known() const { return !place_.empty(); }
-
-  void follow(const Diagnosis& diagnosis) {
-    if (diagnosis.suspects.empty()) return;
-    const Suspect& best = diagnosis.suspects.front();
-    const std::string place = report::place(best.location);
-    if (std::exchange(place_, place) == place) return;
-    monitor_.note(
-        printable(fmt::format("Likeliest so far: {}  ({})   {}", place, percent(best.probability),
-                              report::shortened(best.source))));
-  }
-
- private:
-  const Monitor& monitor_;
-  std::string place_;
-};
-
 int run(Options& options, const Monitor& monitor) {
   if (options.run.tests.timeout_seconds == 0) throw Error("--timeout must be more than 0 seconds");
   options.run.budget_seconds = options.budget.value_or(options.run.budget_seconds);
   options.run.diagnosis = options.output.diagnosis_options();
-  Leader leader(monitor);
-  options.run.on_ranking = [&](const Diagnosis& diagnosis) { leader.follow(diagnosis); };
   const Project project = open_project(options.output.ranking.folder);
+  std::optional<Location> leader;
+  options.run.on_ranking = [&](const Diagnosis& diagnosis) {
+    if (diagnosis.suspects.empty()) return;
+    const Suspect& best = diagnosis.suspects.front();
+    if (std::exchange(leader, best.location) == best.location) return;
+    monitor.note("Likeliest so far: " + report::text_suspect(best, {.root = project.root}));
+  };
   try {
     return options.output.show(project, run_pipeline(project, options.run, monitor), monitor);
   } catch (const Cancelled&) {
-    if (leader.is_known()) monitor.note("Stopped. `culprit report` shows the ranking so far.");
+    if (leader) monitor.note("Stopped. `culprit report` shows the ranking so far.");
     throw;
   }
 }

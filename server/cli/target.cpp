@@ -59,13 +59,12 @@ const Suspect& suspect_at(const Diagnosis& diagnosis, const SourceLine& line) {
               "`culprit doctor` shows which files are product code.");
 }
 
-Diagnosis diagnosis_explaining(const Target& target, Method method) {
-  Diagnosis diagnosis = require_diagnosis(target.project, {.method = method});
+Diagnosis diagnosis_explaining(const Target& target, DiagnosisOptions options) {
+  Diagnosis diagnosis = require_diagnosis(target.project, options);
   const Suspect& suspect = suspect_at(diagnosis, target.line);
   if (suspect.explanation) return diagnosis;
-  return require_diagnosis(
-      target.project,
-      {.method = method, .also_explain = SourceLine{target.line.file, suspect.line()}});
+  options.also_explain = SourceLine{target.line.file, suspect.line()};
+  return require_diagnosis(target.project, options);
 }
 
 }  // namespace culprit::cli

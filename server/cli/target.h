@@ -23,6 +23,6 @@ Target find_line(const std::string& text, const fs::path& folder = ".");
 const Suspect& suspect_at(const Diagnosis& diagnosis, const SourceLine& line);
 
 /// The latest diagnosis, in which the suspect at the line has an explanation.
-Diagnosis diagnosis_explaining(const Target& target, Method method);
+Diagnosis diagnosis_explaining(const Target& target, DiagnosisOptions options);
 
 }  // namespace culprit::cli

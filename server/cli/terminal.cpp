@@ -6,10 +6,10 @@
 
 #include <algorithm>
 #include <cstdio>
-#include <cstdlib>
 #include <cstring>
 #include <utility>
 
+#include "analysis/support/machine.h"
 #include "analysis/support/text.h"
 
 namespace culprit::cli {
@@ -19,8 +19,7 @@ constexpr std::size_t bar_width = 24;
 constexpr auto redraw_interval = std::chrono::milliseconds(50);
 
 bool is_terminal(int descriptor) {
-  const char* kind = std::getenv("TERM");
-  return isatty(descriptor) == 1 && (kind == nullptr || std::string_view(kind) != "dumb");
+  return isatty(descriptor) == 1 && environment_variable("TERM") != "dumb";
 }
 
 std::size_t width_of(int descriptor) {
@@ -72,8 +71,7 @@ void ProgressBar::draw(const Progress& progress) {
 
 report::TextStyle style_of_output() {
   if (!is_terminal(STDOUT_FILENO)) return {};
-  const char* no_colour = std::getenv("NO_COLOR");
-  return {.colour = no_colour == nullptr || *no_colour == '\0',
+  return {.colour = environment_variable("NO_COLOR").empty(),
           .width = std::min<std::size_t>(width_of(STDOUT_FILENO), 120)};
 }
 

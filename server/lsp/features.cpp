@@ -14,37 +14,14 @@ namespace {
 
 namespace command = protocol::command;
 
-/// When a whole suite is red, more would slow typing and help nobody.
-constexpr std::size_t failed_checks_shown = 100;
-
 protocol::Severity severity(Heat heat) {
   constexpr std::array by_heat = {protocol::Severity::warning, protocol::Severity::information,
                                   protocol::Severity::hint};
   return by_heat.at(static_cast<std::size_t>(heat));
 }
 
-/// The tests by the line at which they failed, since parameterised ones share theirs.
-std::map<SourceLine, std::vector<const TestCase*>> failed_checks(const Diagnosis& diagnosis) {
-  std::map<SourceLine, std::vector<const TestCase*>> checks;
-  for (const TestCase& test : diagnosis.tests) {
-    const std::optional<SourceLine>& line = test.failure ? test.failure : test.definition;
-    if (line && is_failure(test.verdict) && checks.size() < failed_checks_shown) {
-      checks[*line].push_back(&test);
-    }
-  }
-  return checks;
-}
-
 std::string failure_message(const std::vector<const TestCase*>& tests) {
-  const TestCase& test = *tests.front();
-  std::string message = printable(test.name);
-  if (tests.size() > 1) message += fmt::format(" and {} more", tests.size() - 1);
-  message += fmt::format(" {}", report::outcome(test));
-  const std::vector<std::string> lines = report::message_lines(test);
-  for (const std::string& line : lines) {
-    message += (&line == lines.data() ? ": " : "\n") + printable(line);
-  }
-  return message;
+  return printable_lines(fmt::to_string(fmt::join(report::check_lines(tests), "\n")));
 }
 
 protocol::Command explain(const View& view, const Mark& mark, std::string title) {
@@ -126,7 +103,7 @@ void add_diagnostics(const View& view, DiagnosticsByUri& diagnostics) {
         .related_information = view.chain(mark.suspect),
     });
   }
-  for (const auto& [line, tests] : failed_checks(view.snapshot.diagnosis())) {
+  for (const auto& [line, tests] : report::failed_checks(view.snapshot.diagnosis())) {
     const std::optional<protocol::Location> location = view.locate(line);
     if (!location) continue;
     protocol::Diagnostic failure = {.range = location->range,

@@ -15,9 +15,6 @@ namespace {
 
 namespace method = protocol::method;
 
-/// They are listed even if none of their lines is: the function is found more often than the line.
-constexpr std::size_t likeliest_functions = 3;
-
 protocol::Suspect listed_suspect(const View& view, const Mark& mark) {
   std::vector<protocol::Fix> fixes;
   for (const Fix* fix : view.fixes(mark)) {
@@ -42,6 +39,7 @@ protocol::Suspect listed_suspect(const View& view, const Mark& mark) {
 
 std::vector<protocol::SuspectFunction> listed_functions(const View& view) {
   std::vector<protocol::SuspectFunction> functions;
+  const std::size_t likeliest = report::likeliest_functions(view.snapshot.diagnosis()).size();
   std::vector<const Mark*> unplaced;
   unplaced.reserve(view.marks.size());
   for (const Mark& mark : view.marks) unplaced.push_back(&mark);
@@ -53,7 +51,7 @@ std::vector<protocol::SuspectFunction> listed_functions(const View& view) {
       if (inside) ranks.push_back(mark->rank);
       return inside;
     });
-    const bool likely = functions.size() < likeliest_functions && function.probability >= 0.01;
+    const bool likely = functions.size() < likeliest;
     if (ranks.empty() && !likely) continue;
     functions.push_back({printable(function.name), percent(function.probability),
                          view.locate(function.location), ranks});

@@ -134,8 +134,8 @@ class Page {
       rows += html(
           R"(<li><a href="#suspect-{0}"><span class="rank">{0}</span><span class="chance">{1}</span>)"
           R"(<code class="place">{2}</code><code class="text">{3}</code>{4}</a></li>)",
-          rank_of(diagnosis_, *suspect), odds(*suspect), place(suspect->location),
-          shortened(suspect->source),
+          rank_of(diagnosis_, *suspect), odds(*suspect),
+          place(suspect->location.file, suspect->line()), shortened(suspect->source),
           fix == nullptr ? Html() : badge(*fix, fix->verified ? "verified fix" : "unverified fix"));
     }
     if (rows.markup.empty()) return {};

@@ -46,8 +46,7 @@ class Summary {
     for (const TestCase* test : shown_failures(diagnosis_)) {
       std::string line = fmt::format("{} {}", markdown_.code(test->name), outcome(*test));
       if (test->failure) {
-        line +=
-            " at " + markdown_.code(fmt::format("{}:{}", test->failure->file, test->failure->line));
+        line += " at " + markdown_.code(place(test->failure->file, test->failure->line));
       }
       add(line);
       if (!test->message.empty()) add(markdown_.block("text", message_lines(*test)));
@@ -67,7 +66,7 @@ class Summary {
 
   void suspect(const Suspect& suspect) {
     add(fmt::format("{} at {} in {}", markdown_.strong(headline(diagnosis_, suspect)),
-                    markdown_.code(place(suspect.location)),
+                    markdown_.code(place(suspect.location.file, suspect.line())),
                     markdown_.code(shortened(suspect.function))));
     add(markdown_.block("cpp", {shortened(suspect.source)}));
     add(prose(paragraph(suspect)));

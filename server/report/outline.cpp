@@ -11,6 +11,8 @@ namespace culprit::report {
 namespace {
 
 constexpr std::size_t most_failures = 3;
+constexpr std::size_t most_failed_checks = 100;
+constexpr std::size_t most_functions = 3;
 
 }  // namespace
 
@@ -55,6 +57,24 @@ std::vector<const TestCase*> shown_failures(const Diagnosis& diagnosis) {
     if (is_failure(test.verdict) && failures.size() < most_failures) failures.push_back(&test);
   }
   return failures;
+}
+
+std::map<SourceLine, std::vector<const TestCase*>> failed_checks(const Diagnosis& diagnosis) {
+  std::map<SourceLine, std::vector<const TestCase*>> checks;
+  for (const TestCase& test : diagnosis.tests) {
+    const std::optional<SourceLine>& line = test.failure ? test.failure : test.definition;
+    if (line && is_failure(test.verdict) && checks.size() < most_failed_checks) {
+      checks[*line].push_back(&test);
+    }
+  }
+  return checks;
+}
+
+std::span<const FunctionSummary> likeliest_functions(const Diagnosis& diagnosis) {
+  std::span<const FunctionSummary> best = diagnosis.functions;
+  best = best.first(std::min(best.size(), most_functions));
+  while (!best.empty() && best.back().probability < 0.005) best = best.first(best.size() - 1);
+  return best;
 }
 
 std::vector<const Fix*> all_fixes(const Diagnosis& diagnosis) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -40,6 +41,13 @@ std::vector<const Suspect*> shown_suspects(const Diagnosis& diagnosis, std::size
 
 /// The first few, which is as many as are worth their messages.
 std::vector<const TestCase*> shown_failures(const Diagnosis& diagnosis);
+
+/// Failing tests by the line of their failing check, which parameterised ones share, or else of the
+/// test. When a whole suite is red, only some.
+std::map<SourceLine, std::vector<const TestCase*>> failed_checks(const Diagnosis& diagnosis);
+
+/// They are named even if none of their lines is: the function is found more often than the line.
+std::span<const FunctionSummary> likeliest_functions(const Diagnosis& diagnosis);
 
 /// In the order of their numbers.
 std::vector<const Fix*> all_fixes(const Diagnosis& diagnosis);

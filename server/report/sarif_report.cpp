@@ -20,9 +20,6 @@ namespace {
 using Json = nlohmann::ordered_json;
 using protocol::Encoding;
 
-/// When a whole suite is red, more would help nobody.
-constexpr std::size_t most_failures = 100;
-
 /// Braces would be placeholders (3.11.5), and `calls[1](2)` a link (3.11.6).
 Json message(std::string_view words) {
   std::string text = replace_all(replace_all(printable_utf8(words), "{", "{{"), "}", "}}");
@@ -78,13 +75,8 @@ class Log {
     Json results = Json::array();
     for (const Suspect* suspect : shown_suspects(diagnosis_, top))
       results.push_back(result(*suspect));
-    std::size_t failures = 0;
-    for (const TestCase& test : diagnosis_.tests) {
-      const std::optional<SourceLine>& line = test.failure ? test.failure : test.definition;
-      if (line && is_failure(test.verdict) && failures++ < most_failures) {
-        results.push_back(result(test, *line));
-      }
-    }
+    for (const auto& [line, tests] : failed_checks(diagnosis_))
+      results.push_back(result(line, tests));
     return {
         {"tool", tool()},
         {"invocations", Json::array({invocation()})},
@@ -172,9 +164,8 @@ class Log {
     return found;
   }
 
-  Json result(const TestCase& test, const SourceLine& line) const {
-    std::string text = fmt::format("{} {}", test.name, outcome(test));
-    if (!test.message.empty()) text += fmt::format(": {}", fmt::join(message_lines(test), " "));
+  Json result(const SourceLine& line, const std::vector<const TestCase*>& tests) const {
+    const std::string text = fmt::to_string(fmt::join(check_lines(tests), " "));
     return {{"ruleId", "failure"},
             {"level", "error"},
             {"message", message(text)},

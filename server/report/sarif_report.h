@@ -7,7 +7,7 @@
 
 namespace culprit::report {
 
-/// A result for each cause's `top` suspects, and for each failing test whose place is known.
+/// A result for each cause's `top` suspects, and for each check that failed.
 std::string sarif_report(const Diagnosis& diagnosis, std::size_t top, const Sources& sources);
 
 }  // namespace culprit::report

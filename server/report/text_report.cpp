@@ -15,6 +15,11 @@ namespace {
 using Colour = fmt::terminal_color;
 using fmt::emphasis;
 
+/// Every piece of the user's text comes through here.
+std::string in_style(const TextStyle& style, std::string_view text, fmt::text_style look) {
+  return style.colour ? fmt::format(look, "{}", printable(text)) : printable(text);
+}
+
 class Page {
  public:
   Page(const Diagnosis& diagnosis, const TextStyle& style) : diagnosis_(diagnosis), style_(style) {}
@@ -71,10 +76,7 @@ class Page {
   /// Returns the indentation of what belongs to it.
   std::size_t suspect(const Suspect& suspect) {
     const std::string number = fmt::format("{}. ", rank_of(diagnosis_, suspect));
-    text_ += fmt::format("{}{}  {}   {}\n", number,
-                         styled(where(suspect.location.file, suspect.line()), emphasis::bold),
-                         styled("(" + percent(suspect.probability) + ")", fg(Colour::yellow)),
-                         styled(shortened(suspect.source), fg(Colour::cyan)));
+    text_ += number + text_suspect(suspect, style_) + '\n';
     for (const std::string& sentence : sentences(suspect)) paragraph(sentence, number.size());
     return number.size();
   }
@@ -115,14 +117,14 @@ class Page {
   }
 
   void applied(const Fix& fix) {
-    line(fmt::format("Applied fix {} to {}", fix.number, path_of(fix.file)), 0, emphasis::bold);
+    line(fmt::format("Applied fix {} to {}", fix.number, style_.path_of(fix.file)), 0,
+         emphasis::bold);
     diff(fix);
   }
 
  private:
-  /// Every piece of the user's text comes through here.
   std::string styled(std::string_view text, fmt::text_style look = {}) const {
-    return style_.colour ? fmt::format(look, "{}", printable(text)) : printable(text);
+    return in_style(style_, text, look);
   }
 
   void line(std::string_view text, std::size_t indent, fmt::text_style look = {}) {
@@ -134,13 +136,8 @@ class Page {
     line(title, 0, look);
   }
 
-  std::string path_of(const std::string& file) const {
-    if (style_.root.empty() || file.starts_with('/')) return file;
-    return (style_.root / file).lexically_proximate(fs::current_path());
-  }
-
   std::string where(const std::string& file, std::uint32_t number) const {
-    return fmt::format("{}:{}", path_of(file), number);
+    return place(style_.path_of(file), number);
   }
 
   static fmt::text_style look_of(const Fix& fix) {
@@ -180,6 +177,19 @@ class Page {
 };
 
 }  // namespace
+
+std::string TextStyle::path_of(const std::string& file) const {
+  if (root.empty() || file.starts_with('/')) return file;
+  return (root / file).lexically_proximate(fs::current_path());
+}
+
+std::string text_suspect(const Suspect& suspect, const TextStyle& style) {
+  return fmt::format(
+      "{}  {}   {}",
+      in_style(style, place(style.path_of(suspect.location.file), suspect.line()), emphasis::bold),
+      in_style(style, "(" + percent(suspect.probability) + ")", fg(Colour::yellow)),
+      in_style(style, shortened(suspect.source), fg(Colour::cyan)));
+}
 
 std::string text_report(const Diagnosis& diagnosis, std::size_t top, const TextStyle& style) {
   Page page(diagnosis, style);

@@ -15,7 +15,12 @@ struct TextStyle {
   fs::path root;
   /// The command that numbers the fixes as the diagnosis does.
   std::string fix_command = "culprit fix";
+
+  std::string path_of(const std::string& file) const;
 };
+
+/// "src/ring.cpp:18  (87%)   if (head_ > slots_.size()) head_ = 0;", with no line end.
+std::string text_suspect(const Suspect& suspect, const TextStyle& style);
 
 /// `top` suspects for each group of failures.
 std::string text_report(const Diagnosis& diagnosis, std::size_t top, const TextStyle& style);

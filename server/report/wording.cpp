@@ -15,7 +15,6 @@ namespace culprit::report {
 namespace {
 
 constexpr std::size_t most_message_lines = 6;
-constexpr std::size_t most_functions = 3;
 constexpr std::size_t most_behaviours = 8;
 
 std::vector<std::string> names_with(const Diagnosis& diagnosis, const auto& wanted) {
@@ -38,8 +37,8 @@ std::string times(std::uint64_t count) { return count == 0 ? "never" : fmt::form
 
 }  // namespace
 
-std::string place(const Location& location) {
-  return fmt::format("{}:{}", location.file, location.range.begin.line);
+std::string place(const std::string& file, std::uint32_t line) {
+  return fmt::format("{}:{}", file, line);
 }
 
 std::vector<std::string> failing_names(const Diagnosis& diagnosis) {
@@ -69,8 +68,7 @@ std::vector<std::string> warnings(const Diagnosis& diagnosis) {
 std::vector<std::string> remarks(const Diagnosis& diagnosis) {
   std::vector<std::string> said;
   std::vector<std::string> likeliest;
-  for (const FunctionSummary& function : diagnosis.functions) {
-    if (likeliest.size() == most_functions || function.probability < 0.005) break;
+  for (const FunctionSummary& function : likeliest_functions(diagnosis)) {
     likeliest.push_back(fmt::format("{} ({})", function.name, percent(function.probability)));
   }
   if (!likeliest.empty()) {
@@ -99,6 +97,16 @@ std::vector<std::string> message_lines(const TestCase& test) {
     lines.emplace_back("...");
   }
   for (std::string& line : lines) line = shortened(line);
+  return lines;
+}
+
+std::vector<std::string> check_lines(const std::vector<const TestCase*>& tests) {
+  const TestCase& test = *tests.front();
+  const std::string others = tests.size() > 1 ? fmt::format(" and {} more", tests.size() - 1) : "";
+  const std::string start = fmt::format("{}{} {}", test.name, others, outcome(test));
+  std::vector<std::string> lines = message_lines(test);
+  if (lines.empty()) return {start};
+  lines.front().insert(0, start + ": ");
   return lines;
 }
 

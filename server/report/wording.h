@@ -13,7 +13,7 @@ inline constexpr std::string_view not_proof =
     "Passing the tests is not proof that a fix is right, so read it first.";
 
 /// "src/ring.cpp:18"
-std::string place(const Location& location);
+std::string place(const std::string& file, std::uint32_t line);
 
 std::vector<std::string> failing_names(const Diagnosis& diagnosis);
 
@@ -31,6 +31,9 @@ std::string_view outcome(const TestCase& test);
 
 /// The start of a failing test's message.
 std::vector<std::string> message_lines(const TestCase& test);
+
+/// The same for one of failed_checks(), after "Ring.Wraps and 2 more failed: ".
+std::vector<std::string> check_lines(const std::vector<const TestCase*>& tests);
 
 /// "2 failing and 5 passing tests"
 std::string reach(std::size_t failing, std::size_t passing);

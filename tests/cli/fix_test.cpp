@@ -25,7 +25,7 @@ TEST(Fix, ARunOffersItAndFixListsAndAppliesIt) {
   const Subject project = wrap();
   const Output run =
       project.sh("cd .. && culprit run project --budget 200 --focus 'wrap(8, 8) == 0'");
-  EXPECT_THAT(run.err, HasSubstr("Likeliest so far: lib.c:"));
+  EXPECT_THAT(run.err, HasSubstr("Likeliest so far: project/lib.c:"));
   EXPECT_THAT(run.out, AllOf(HasSubstr("Fix, passes all 4 tests:  if (next >= size)"),
                              HasSubstr("culprit fix project --focus 'wrap(8, 8) == 0' --apply 1"),
                              HasSubstr("not proof"), Not(HasSubstr("so far"))));

@@ -25,7 +25,7 @@ function page(webview: vscode.Webview, extension: vscode.Uri, svg: string, line:
     <button data-zoom="fit">Fit</button>
     <span>Click a node to go to its line. Solid arrows are control, dashed ones data.</span>
   </nav>
-  <main data-line="${line}">${svg.slice(svg.indexOf("<svg"))}</main>
+  <main data-line="${line}">${svg}</main>
   <script nonce="${nonce}" src="${resource("dist/graphPage.js")}"></script>
 </body>
 </html>`;
