@@ -7,6 +7,7 @@
 
 #include "analysis/diagnosis/explainer.h"
 #include "analysis/diagnosis/fixes.h"
+#include "analysis/diagnosis/reach.h"
 #include "analysis/support/text.h"
 
 namespace culprit {
@@ -83,15 +84,13 @@ class Diagnoser {
       if (!counts && test.verdict != Verdict::passed) continue;
       Trace trace = packed ? unpack(*packed, evidence_.catalog.size()) : Trace();
       // A test that ran none of the product says nothing about any line of it.
-      const bool ran_product = std::ranges::any_of(trace.visits, [&](const Visit& visit) {
-        return decoder_.meaning(visit.observation).position().has_value();
-      });
-      if (!ran_product) {
+      if (!reach_.runs_product(trace)) {
         if (counts) untraced_.push_back(test.name);
       } else if (counts) {
         all_failing_.add_test(trace);
         add_failure(test, std::move(trace));
       } else {
+        trace = reach_.narrow(trace);
         passing_.add_test(trace);
         learner_.add(trace);
         if (is_learned(options_.method) && any_fails) passing_values_.add_test(trace);
@@ -175,17 +174,20 @@ class Diagnoser {
   }
 
   void summarise_functions() {
+    const auto add = [&](const Function& function, double probability, std::uint32_t failing,
+                         std::uint32_t passing) {
+      if (function.role != Role::product || function.nodes.empty() || failing + passing == 0)
+        return;
+      diagnosis_.functions.push_back(
+          {function.name, {function.file, function.range}, probability, failing, passing});
+    };
     for (RoutineId routine = 0; routine < decoder_.routines.size(); ++routine) {
-      const Function& function = *decoder_.routines[routine];
-      const FunctionSummary summary{function.name,
-                                    {function.file, function.range},
-                                    std::min(1.0, routine_probability_.get(routine)),
-                                    all_failing_.tests_with(Fact::routine, routine),
-                                    passing_.tests_with(Fact::routine, routine)};
-      const bool reached = summary.failing_tests + summary.passing_tests > 0;
-      if (function.role == Role::product && !function.nodes.empty() && reached) {
-        diagnosis_.functions.push_back(summary);
-      }
+      add(*decoder_.routines[routine], std::min(1.0, routine_probability_.get(routine)),
+          all_failing_.tests_with(Fact::routine, routine),
+          passing_.tests_with(Fact::routine, routine));
+    }
+    for (const auto& [beginning, bystander] : reach_.bystanders()) {
+      if (bystander.function != nullptr) add(*bystander.function, 0, 0, bystander.passing_tests);
     }
     std::ranges::sort(diagnosis_.functions, [](const FunctionSummary& a, const FunctionSummary& b) {
       return std::tie(b.probability, a.location) < std::tie(a.probability, b.location);
@@ -227,6 +229,7 @@ class Diagnoser {
   const Evidence& evidence_;
   const DiagnosisOptions& options_;
   TraceDecoder decoder_;
+  Reach reach_{evidence_};
   Spectrum passing_{decoder_};
   Spectrum all_failing_{decoder_};
   ValueProfile passing_values_{decoder_};

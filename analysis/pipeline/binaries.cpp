@@ -7,6 +7,24 @@
 #include "analysis/trace/binary.h"
 
 namespace culprit {
+namespace {
+
+/// The functions that cannot have moved, and so need not be decoded again.
+Program unmoved_functions(const Program& earlier, const FileHashes& files) {
+  const auto is_unchanged = [&](const SourceFile& file) {
+    const auto now = files.find(file.path);
+    return now != files.end() && now->second == file.hash;
+  };
+  Program unmoved;
+  for (const Unit& unit : earlier.units | std::views::values) {
+    if (!std::ranges::all_of(unit.files, is_unchanged)) continue;
+    for (const FunctionId id : unit.functions)
+      unmoved.functions.insert(*earlier.functions.find(id));
+  }
+  return unmoved;
+}
+
+}  // namespace
 
 void add_binaries(Snapshot& snapshot, const std::vector<fs::path>& files, const Snapshot& earlier,
                   const Monitor& monitor) {
@@ -17,6 +35,10 @@ void add_binaries(Snapshot& snapshot, const std::vector<fs::path>& files, const 
     const fs::path real = fs::canonical(file, gone);
     if (!gone) newest_first.emplace(fs::last_write_time(real, gone), real);
   }
+  // An imported graph is only someone's word for what its id stands for.
+  Program read = earlier.manifest.reusable
+                     ? unmoved_functions(earlier.program, snapshot.manifest.files)
+                     : Program();
   for (const std::string& path : newest_first | std::views::values) {
     monitor.throw_if_cancelled();
     const auto [entry, added] = snapshot.manifest.binaries.try_emplace(path, file_stamp(path));
@@ -27,7 +49,8 @@ void add_binaries(Snapshot& snapshot, const std::vector<fs::path>& files, const 
       units = known->second.units;
       copy_units(earlier.program, units, snapshot.program);
     } else {
-      units = add_binary(snapshot.program, path);
+      units = add_binary(read, path);
+      copy_units(read, units, snapshot.program);
       std::ranges::sort(units);
       units.erase(std::ranges::unique(units).begin(), units.end());
     }

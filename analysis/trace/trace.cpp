@@ -1,5 +1,8 @@
 #include "analysis/trace/trace.h"
 
+#include <boost/unordered/unordered_flat_set.hpp>
+#include <deque>
+
 #include "analysis/support/hash.h"
 #include "analysis/trace/compression.h"
 
@@ -18,30 +21,65 @@ ObservationId after(ObservationId previous, std::uint32_t difference) {
   return previous + ((difference >> 1) ^ (0 - (difference & 1)));
 }
 
-}  // namespace
-
-std::size_t Catalog::Hash::operator()(const Observation& observation) const {
+std::uint32_t hash_of(const Observation& observation) {
   const std::string_view key(reinterpret_cast<const char*>(observation.key.data()),
                              observation.key.size() * sizeof(std::uint64_t));
   return content_hash(
       key, observation.function + (std::uint64_t{observation.probe} << 32) + observation.outcome);
 }
 
+}  // namespace
+
+struct Catalog::Contents {
+  /// Small, and with its own hash, so that the index grows without a look at any observation.
+  struct Entry {
+    std::uint32_t hash;
+    ObservationId id;
+  };
+  struct Wanted {
+    std::uint32_t hash;
+    const Observation& observation;
+  };
+  struct Hash {
+    using is_transparent = void;  // NOLINT(readability-identifier-naming)
+    std::size_t operator()(const auto& any) const { return any.hash; }
+  };
+  struct Equal {
+    using is_transparent = void;  // NOLINT(readability-identifier-naming)
+    bool operator()(Entry a, Entry b) const { return a.id == b.id; }
+    bool operator()(const Wanted& a, Entry b) const {
+      return a.hash == b.hash && a.observation == (*observations)[b.id];
+    }
+    const std::deque<Observation>* observations;
+  };
+
+  std::deque<Observation> observations;
+  boost::unordered_flat_set<Entry, Hash, Equal> index{0, Hash(), Equal{&observations}};
+};
+
+Catalog::Catalog() : contents_(std::make_unique<Contents>()) {}
+
+Catalog::~Catalog() = default;
+
 ObservationId Catalog::intern(const Observation& observation) {
+  const Contents::Wanted wanted{hash_of(observation), observation};
   const std::scoped_lock lock(mutex_);
-  const auto [entry, added] = ids_.try_emplace(observation, observations_.size());
-  if (added) observations_.push_back(&entry->first);
-  return entry->second;
+  auto& [observations, index] = *contents_;
+  if (const auto found = index.find(wanted); found != index.end()) return found->id;
+  const ObservationId id = observations.size();
+  observations.push_back(observation);
+  index.insert({wanted.hash, id});
+  return id;
 }
 
 const Observation& Catalog::operator[](ObservationId id) const {
   const std::scoped_lock lock(mutex_);
-  return *observations_.at(id);
+  return contents_->observations.at(id);
 }
 
 std::size_t Catalog::size() const {
   const std::scoped_lock lock(mutex_);
-  return observations_.size();
+  return contents_->observations.size();
 }
 
 Trace concatenate(std::span<const Trace* const> parts) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <span>
@@ -32,19 +33,19 @@ using ObservationId = std::uint32_t;
 /// depend on scheduling, so no result may depend on their order. Thread-safe.
 class Catalog {
  public:
+  Catalog();
+  ~Catalog();
+
   ObservationId intern(const Observation& observation);
   /// The reference stays valid for the catalog's life.
   const Observation& operator[](ObservationId id) const;
   std::size_t size() const;
 
  private:
-  struct Hash {
-    std::size_t operator()(const Observation& observation) const;
-  };
+  struct Contents;
 
   mutable std::mutex mutex_;
-  std::unordered_map<Observation, ObservationId, Hash> ids_;
-  std::vector<const Observation*> observations_;
+  std::unique_ptr<Contents> contents_;
 };
 
 struct Visit {
