@@ -90,7 +90,8 @@ std::vector<TestCase> Bench::run(const Bug& settings, History history,
   const RunOptions options{.build = {settings.arguments},
                            .tests = {.timeout_seconds = settings.timeout_seconds, .jobs = 1},
                            .diagnosis = {.method = Method::ochiai, .explained = 0},
-                           .no_history = history == History::forget};
+                           .no_history = history == History::forget,
+                           .budget_seconds = 0};
   return run_pipeline(project_, options, monitor).tests;
 }
 

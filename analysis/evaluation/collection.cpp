@@ -3,13 +3,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <deque>
 
 #include "analysis/evaluation/kept_evidence.h"
-#include "analysis/evaluation/workers.h"
+#include "analysis/pipeline/experimenting.h"
 #include "analysis/runner/build/state_file.h"
 #include "analysis/support/stopwatch.h"
 #include "analysis/support/text.h"
+#include "analysis/support/workers.h"
 
 namespace culprit::evaluation {
 namespace {
@@ -17,6 +19,14 @@ namespace {
 fs::path evidence_file(WorkFolder& work, const Bug& bug) {
   return work.file("evidence", work.evidence_key(bug));
 }
+
+struct KeptFindings {
+  std::uint64_t runs = 0;
+  bool uses_corrections = true;
+  Findings findings;
+
+  CULPRIT_FIELDS(runs, uses_corrections, findings)
+};
 
 fs::path findings_file(WorkFolder& work, const Bug& bug) {
   return work.file("findings", work.evidence_key(bug));
@@ -64,8 +74,8 @@ class Queue {
 
 class Collector {
  public:
-  Collector(const std::vector<const Bug*>& bugs, WorkFolder& work, bool fresh)
-      : queue_(bugs), total_(bugs.size()), work_(work), fresh_(fresh) {}
+  Collector(const std::vector<const Bug*>& bugs, WorkFolder& work, const CollectionOptions& options)
+      : queue_(bugs), total_(bugs.size()), work_(work), options_(options) {}
 
   void work(const Monitor& monitor) {
     std::optional<Bench> bench;
@@ -74,6 +84,10 @@ class Collector {
       if (!bench || bench->original() != bug->project) bench.emplace(work_, bug->project);
       const Stopwatch stopwatch;
       const KeptEvidence kept = collect(*bug, *bench, {.stop = monitor.stop});
+      const Effort& effort = options_.effort;
+      work_.save(
+          findings_file(work_, *bug),
+          encode(KeptFindings{effort.runs, effort.uses_corrections, kept.knowledge->findings}));
       work_.save(evidence_file(work_, *bug), encode_evidence(kept));
       monitor.note(fmt::format("[{}/{}] {}: {} ({:.1f} s)", ++done_, total_, bug->name,
                                outcome_of(kept), stopwatch.seconds()));
@@ -95,8 +109,16 @@ class Collector {
 
   static std::string outcome_of(const KeptEvidence& kept) {
     if (!kept.left_out.empty()) return std::string(line_of(kept.left_out, 1));
-    return fmt::format("{} of {} failing", failing_tests(*kept.knowledge),
-                       counted(kept.knowledge->results.size(), "test"));
+    const Findings& findings = kept.knowledge->findings;
+    std::string outcome = fmt::format("{} of {} failing", failing_tests(*kept.knowledge),
+                                      counted(kept.knowledge->results.size(), "test"));
+    if (findings.milliseconds > 0) {
+      outcome += fmt::format(", {} in {:.1f} s{}", counted(findings.experiments, "experiment"),
+                             findings.milliseconds / 1000.0,
+                             findings.experiments_to_first_fix > 0 ? ", a verified fix" : "");
+    }
+    for (const std::string& note : findings.notes) outcome += "; " + note;
+    return outcome;
   }
 
   static std::vector<TestCase> run(Bench& bench, const Bug& bug, const Overlay& overlay,
@@ -117,7 +139,7 @@ class Collector {
     const std::scoped_lock lock(reference.mutex);
     if (!reference.trouble.empty()) throw Unusable(reference.trouble);
     const fs::path file = work_.file("verdicts", key);
-    if (!reference.tests && !fresh_) reference.tests = load_state<SoundTests>(file);
+    if (!reference.tests && !options_.fresh) reference.tests = load_state<SoundTests>(file);
     if (reference.tests) return *reference.tests;
     try {
       reference.tests = SoundTests::from(run_fixed());
@@ -152,8 +174,14 @@ class Collector {
     std::erase_if(kept.knowledge->results, [&](const TestResult& result) {
       return sound != nullptr && !sound->counts(result.test);
     });
-    if (failing_tests(*kept.knowledge) > 0) return kept;
-    return {.left_out = "no test fails that passes on the fixed program"};
+    if (failing_tests(*kept.knowledge) == 0) {
+      return {.left_out = "no test fails that passes on the fixed program"};
+    }
+    if (!options_.effort.is_none()) {
+      kept.knowledge->findings = experiment_on(bench.project(), *kept.knowledge, options_.effort,
+                                               {.model = options_.model_for(bug)}, monitor);
+    }
+    return kept;
   } catch (const Unusable& error) {
     return {.left_out = error.what()};
   }
@@ -162,7 +190,7 @@ class Collector {
   std::size_t total_;
   std::atomic<std::size_t> done_ = 0;
   WorkFolder& work_;
-  bool fresh_;
+  const CollectionOptions& options_;
   std::mutex mutex_;
   std::map<std::uint64_t, Reference> references_;
 };
@@ -191,18 +219,30 @@ bool SoundTests::counts(const TestCase& test) const {
           !binary_search(troubled_commands, test.command));
 }
 
-std::optional<KeptEvidence> read_evidence(WorkFolder& work, const Bug& bug) try {
+Effort counted_effort(double seconds, bool uses_corrections) {
+  constexpr double runs_per_second = 4000;
+  return {0, static_cast<std::uint64_t>(std::ceil(seconds * runs_per_second)), 1, uses_corrections};
+}
+
+std::optional<KeptEvidence> read_evidence(WorkFolder& work, const Bug& bug,
+                                          const std::optional<Effort>& wanted) try {
   KeptEvidence kept = decode_evidence(read_file(evidence_file(work, bug)));
-  kept.knowledge->findings = load_state<Findings>(findings_file(work, bug)).value_or(Findings());
+  if (!kept.left_out.empty() || (wanted && wanted->is_none())) return kept;
+  auto stored = load_state<KeptFindings>(findings_file(work, bug)).value_or(KeptFindings());
+  if (wanted &&
+      (stored.runs != wanted->runs || stored.uses_corrections != wanted->uses_corrections))
+    return std::nullopt;
+  kept.knowledge->findings = std::move(stored.findings);
   return kept;
 } catch (const Error&) {
   return std::nullopt;
 }
 
-void collect_evidence(const std::vector<const Bug*>& bugs, WorkFolder& work, unsigned jobs,
-                      bool fresh, const Monitor& monitor) {
-  Collector collector(bugs, work, fresh);
-  run_workers(jobs, bugs.size(), monitor, [&](const Monitor& shared) { collector.work(shared); });
+void collect_evidence(const std::vector<const Bug*>& bugs, WorkFolder& work,
+                      const CollectionOptions& options, const Monitor& monitor) {
+  Collector collector(bugs, work, options);
+  run_workers(options.jobs, bugs.size(), monitor,
+              [&](const Monitor& shared) { collector.work(shared); });
 }
 
 }  // namespace culprit::evaluation

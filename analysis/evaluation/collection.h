@@ -6,6 +6,7 @@
 
 #include "analysis/evaluation/kept_evidence.h"
 #include "analysis/evaluation/work_folder.h"
+#include "analysis/program/effort.h"
 #include "analysis/runner/test_result.h"
 #include "analysis/support/progress.h"
 
@@ -27,12 +28,25 @@ struct SoundTests {
   CULPRIT_FIELDS(passed, others, troubled_commands, commands)
 };
 
-/// Absent if there is none, or none that this version can read.
-std::optional<KeptEvidence> read_evidence(WorkFolder& work, const Bug& bug);
+/// As much as two cores do in so many seconds, but as a count, so that figures repeat.
+Effort counted_effort(double seconds, bool uses_corrections = true);
+
+/// Absent if there is none, none that this version can read, or none with the experiments that are
+/// wanted. Without `wanted`, it has those that were kept, if any.
+std::optional<KeptEvidence> read_evidence(WorkFolder& work, const Bug& bug,
+                                          const std::optional<Effort>& wanted = {});
+
+struct CollectionOptions {
+  unsigned jobs = 0;
+  bool fresh = false;
+  Effort effort;
+  /// The model that orders a bug's experiments; empty for the default.
+  std::function<fs::path(const Bug&)> model_for = [](const Bug&) { return fs::path(); };
+};
 
 /// Keeps each bug's evidence as soon as it has run. Unless `fresh`, verdicts of fixed
 /// programs are taken from earlier calls.
-void collect_evidence(const std::vector<const Bug*>& bugs, WorkFolder& work, unsigned jobs,
-                      bool fresh, const Monitor& monitor);
+void collect_evidence(const std::vector<const Bug*>& bugs, WorkFolder& work,
+                      const CollectionOptions& options, const Monitor& monitor);
 
 }  // namespace culprit::evaluation

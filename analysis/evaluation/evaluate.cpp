@@ -7,10 +7,10 @@
 
 #include "analysis/evaluation/collection.h"
 #include "analysis/evaluation/kept_evidence.h"
-#include "analysis/evaluation/workers.h"
 #include "analysis/evidence/formulas.h"
 #include "analysis/support/stopwatch.h"
 #include "analysis/support/text.h"
+#include "analysis/support/workers.h"
 
 namespace culprit::evaluation {
 namespace {
@@ -158,11 +158,13 @@ Evaluation evaluate(const EvaluationOptions& options, const Monitor& monitor) {
   using Run = EvaluationOptions::Run;
   const std::vector<Bug> bugs = find_bugs(options.cases, options.only);
   WorkFolder work(options.work);
+  const bool takes_any = options.run == Run::none && !options.effort.is_none();
+  const std::optional<Effort> wanted = takes_any ? std::nullopt : std::optional(options.effort);
   std::vector<std::optional<BugResult>> results(bugs.size());
   const auto rank_what_is_kept = [&](bool takes_left_out) {
     for_each_index(options.jobs, bugs.size(), "Ranking", monitor, [&](std::size_t i) {
       const Bug& bug = bugs[i];
-      const auto kept = results[i] ? std::nullopt : read_evidence(work, bug);
+      const auto kept = results[i] ? std::nullopt : read_evidence(work, bug, wanted);
       if (kept && kept->left_out.empty()) {
         results[i] = Trial(bug, *kept, options, monitor.stop).carry_out();
       } else if (kept && takes_left_out) {
@@ -179,7 +181,8 @@ Evaluation evaluate(const EvaluationOptions& options, const Monitor& monitor) {
   if (options.run != Run::none && !missing.empty()) {
     monitor.note(fmt::format("Running {} of {}; the evidence is kept in {}.", missing.size(),
                              counted(bugs.size(), "case"), work.path().string()));
-    collect_evidence(missing, work, options.jobs, options.run != Run::missing, monitor);
+    collect_evidence(missing, work, {options.jobs, options.run != Run::missing, options.effort},
+                     monitor);
     rank_what_is_kept(true);
   }
 

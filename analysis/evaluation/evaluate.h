@@ -7,6 +7,7 @@
 
 #include "analysis/evaluation/paper.h"
 #include "analysis/evaluation/scoring.h"
+#include "analysis/program/effort.h"
 #include "analysis/support/files.h"
 #include "analysis/support/progress.h"
 
@@ -32,6 +33,7 @@ struct EvaluationOptions {
   fs::path work;
   unsigned jobs = 0;
   Run run = Run::missing;
+  Effort effort;  ///< For each bug; from counted_effort.
   std::vector<Ranker> rankers;
   bool keep_signals = false;  ///< Those of the first ranker, which must be `fused`.
   bool paper = false;

@@ -54,19 +54,7 @@ std::string unseal(std::string_view bytes) {
 }  // namespace
 
 Evidence KeptEvidence::evidence(const std::stop_token& stop) const {
-  const auto read_source = [this](const std::string& path) {
-    const auto found = sources.find(path);
-    return found == sources.end() ? std::string() : found->second;
-  };
-  const bool has_history = !knowledge->last_green.empty();
-  return {.program = knowledge->program,
-          .catalog = knowledge->catalog,
-          .results = knowledge->results,
-          .read_source = read_source,
-          .stop = stop,
-          .last_green = has_history ? &knowledge->last_green : nullptr,
-          .retired = has_history ? &knowledge->retired : nullptr,
-          .findings = knowledge->findings.experiments > 0 ? &knowledge->findings : nullptr};
+  return evidence_of(*knowledge, sources, stop);
 }
 
 std::string encode_evidence(const KeptEvidence& kept) {

@@ -1,1 +1,1 @@
-culprit_library(pipeline culprit_runner culprit_store culprit_diagnosis)
+culprit_library(pipeline culprit_runner culprit_store culprit_diagnosis culprit_experiment)

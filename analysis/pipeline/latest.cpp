@@ -143,9 +143,28 @@ std::optional<Diagnosis> latest_diagnosis(const Project& project, const Diagnosi
   return stored_diagnosis(project, *store, options);
 }
 
-// No run makes fixes yet, so there is none to check.
-Diagnosis verify_fixes(const Project& project, const Monitor& /*monitor*/) {
-  return latest_diagnosis(project).value_or(Diagnosis());
+Evidence evidence_of(const Knowledge& knowledge, const std::map<std::string, std::string>& sources,
+                     const std::stop_token& stop) {
+  const auto read_source = [&sources](const std::string& path) {
+    const auto found = sources.find(path);
+    return found == sources.end() ? std::string() : found->second;
+  };
+  const bool has_history = !knowledge.last_green.empty();
+  return {.program = knowledge.program,
+          .catalog = knowledge.catalog,
+          .results = knowledge.results,
+          .read_source = read_source,
+          .stop = stop,
+          .last_green = has_history ? &knowledge.last_green : nullptr,
+          .retired = has_history ? &knowledge.retired : nullptr,
+          .findings = knowledge.findings.experiments > 0 ? &knowledge.findings : nullptr};
+}
+
+DiagnosisOptions with_stored_choices(const Project& /*project*/, const Store& store,
+                                     DiagnosisOptions options) {
+  for (SourceLine& line : dismissed_lines(store, store.manifest()))
+    options.dismissed.push_back(std::move(line));
+  return options;
 }
 
 std::unique_ptr<Knowledge> latest_knowledge(const Project& project) {

@@ -16,6 +16,10 @@ Diagnosis stored_diagnosis(const Project& project, Store& store, const Diagnosis
                            const std::stop_token& stop = {}, Snapshot* snapshot = nullptr,
                            const Catalog* catalog = nullptr);
 
+/// With the store's dismissals and the project's model.
+DiagnosisOptions with_stored_choices(const Project& project, const Store& store,
+                                     DiagnosisOptions options);
+
 /// Saves with the text of the sources, and forgets dismissals whose lines have changed.
 void save_snapshot(const Project& project, Store& store, const Snapshot& snapshot,
                    const Catalog& catalog, const std::stop_token& stop);

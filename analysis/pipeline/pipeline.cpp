@@ -1,4 +1,4 @@
-// One run: build, choose the tests, run them, store, diagnose.
+// One run: build, choose the tests, run them, store, diagnose, experiment.
 #include "analysis/pipeline/pipeline.h"
 
 #include <fmt/format.h>
@@ -8,6 +8,7 @@
 
 #include "analysis/pipeline/binaries.h"
 #include "analysis/pipeline/checkout.h"
+#include "analysis/pipeline/experimenting.h"
 #include "analysis/pipeline/latest.h"
 #include "analysis/pipeline/run_lock.h"
 #include "analysis/pipeline/selection.h"
@@ -58,6 +59,13 @@ class Run {
         store_(Store::create(project.state)) {}
 
   Diagnosis carry_out() {
+    Diagnosis first = first_diagnosis();
+    snapshot_ = {};
+    return refine(project_, *store_, build_, std::move(first), options_, monitor_);
+  }
+
+ private:
+  Diagnosis first_diagnosis() {
     const Manifest earlier = store_->manifest();
     const std::uint64_t started = file_time_now();
     build_ = build_project(project_, options_.build, monitor_);
@@ -89,7 +97,6 @@ class Run {
                             &catalog_);
   }
 
- private:
   bool is_needless(const Manifest& earlier) const {
     if (options_.no_history || !options_.tests.only.empty()) return false;
     Manifest now = snapshot_.manifest;

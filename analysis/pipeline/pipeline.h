@@ -8,9 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/diagnosis/diagnosis.h"
-#include "analysis/program/findings.h"
-#include "analysis/program/unit.h"
+#include "analysis/diagnosis/diagnose.h"
 #include "analysis/runner/testing.h"
 
 namespace culprit {
@@ -57,6 +55,10 @@ std::unique_ptr<Knowledge> latest_knowledge(const Project& project);
 
 /// The text, as it was tested, of the product and test sources behind the latest diagnosis.
 std::map<std::string, std::string> tested_sources(const Project& project);
+
+/// Refers to its first two arguments.
+Evidence evidence_of(const Knowledge& knowledge, const std::map<std::string, std::string>& sources,
+                     const std::stop_token& stop);
 
 /// Changes whenever any process changes what latest_diagnosis returns. Cheap enough to poll.
 std::uint64_t state_revision(const Project& project);

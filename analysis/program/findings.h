@@ -60,8 +60,10 @@ struct Findings {
   std::uint32_t milliseconds = 0;
   /// More time would have brought no more experiments.
   bool finished = false;
+  std::vector<std::string> focus;  ///< The failing tests to which they were limited, if they were.
 
-  CULPRIT_FIELDS(lines, cures, notes, experiments, experiments_to_first_fix, milliseconds, finished)
+  CULPRIT_FIELDS(lines, cures, notes, experiments, experiments_to_first_fix, milliseconds, finished,
+                 focus)
 };
 
 }  // namespace culprit

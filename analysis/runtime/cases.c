@@ -77,6 +77,8 @@ CULPRIT_EXPORT void __culprit_advance(void) {
   if (turns < 4096 || turns % 256 == 0) __atomic_fetch_add(&board->advances, 1, __ATOMIC_RELAXED);
 }
 
+CULPRIT_EXPORT uint8_t __culprit_checks_run[culprit_check_lines];
+
 /* Harnesses without a listener. */
 
 CULPRIT_EXPORT const char* __culprit_site_file;
@@ -100,8 +102,13 @@ static struct Runs {
 }* runs;
 
 __attribute__((constructor)) static void map_runs(void) {
+#ifdef CULPRIT_TRIAL
+  const int sharing = MAP_PRIVATE; /* Each experiment is a fork, and must count from the start. */
+#else
+  const int sharing = MAP_SHARED;
+#endif
   void* memory = mmap(NULL, run_slots * sizeof *runs, PROT_READ | PROT_WRITE,
-                      MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+                      sharing | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (memory != MAP_FAILED) runs = memory;
 }
 

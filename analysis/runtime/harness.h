@@ -1,5 +1,4 @@
-/* What the plugin calls in test code. All but __culprit_advance is for harnesses
-   without a listener. */
+/* What the plugin calls in test code. The marks are for harnesses without a listener. */
 #ifndef CULPRIT_RUNTIME_HARNESS_H
 #define CULPRIT_RUNTIME_HARNESS_H
 
@@ -23,7 +22,13 @@ struct CulpritRoutine {
   uint32_t flags;
 };
 
+enum { culprit_check_lines = 4096 };
+
 #ifndef __cplusplus
+
+/* By line, modulo their number: whether test code has made a decision there. Experiments use it to
+   tell a check that passes from one that no longer runs. */
+extern uint8_t __culprit_checks_run[culprit_check_lines];
 
 /* The line of a test that made the latest call. */
 extern const char* __culprit_site_file;

@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "analysis/evaluation/collection.h"
 #include "analysis/evaluation/evaluate.h"
 #include "analysis/evaluation/report.h"
 #include "analysis/evaluation/seeding/seed.h"
@@ -22,6 +23,8 @@ struct Options {
   std::vector<std::string> only;
   std::vector<std::string> methods;
   std::vector<std::string> without;
+  std::optional<double> budget;
+  bool unordered = false;
   bool ablate = false;
   bool paper = false;
   bool fresh = false;
@@ -68,16 +71,17 @@ int score(const Options& options, const Monitor& monitor) {
   std::vector<std::string> methods = options.methods;
   if (methods.empty() && !options.paper) methods.assign(method_names.begin(), method_names.end());
   if (!options.signals.empty()) methods.emplace_back(to_string(Method::fused));
-  const Evaluation evaluation =
-      evaluate({.cases = options.folder,
-                .only = options.only,
-                .work = options.work,
-                .jobs = options.jobs,
-                .run = cases_to_run(options),
-                .rankers = choose_rankers(methods, options.without, options.ablate),
-                .keep_signals = !options.signals.empty(),
-                .paper = options.paper},
-               monitor);
+  const Evaluation evaluation = evaluate(
+      {.cases = options.folder,
+       .only = options.only,
+       .work = options.work,
+       .jobs = options.jobs,
+       .run = cases_to_run(options),
+       .effort = counted_effort(options.budget.value_or(Effort().seconds), !options.unordered),
+       .rankers = choose_rankers(methods, options.without, options.ablate),
+       .keep_signals = !options.signals.empty(),
+       .paper = options.paper},
+      monitor);
   if (!options.signals.empty()) deliver(signal_table(evaluation), options.signals);
   deliver(options.format == "json" ? report_as_json(evaluation)
                                    : report_as_text(evaluation, options.brief),
@@ -111,6 +115,11 @@ const Registration registration([] {
       {"--output", "Write the result to this file", &options->output},
       {"-j,--jobs", "Cases to work on at once (default: one per core)", &options->jobs},
       {"--work", "Keep builds and evidence in this folder", &options->work},
+      {.name = "--budget",
+       .help = "Experiment as much as two cores do in so many seconds (default: 30; 0 for none)",
+       .target = &options->budget,
+       .variable = "CULPRIT_BUDGET"},
+      {"--unordered", "Try a line's changes without the model's ordering", &options->unordered},
       {"--fresh", "Run every case again, in place of its kept evidence", &options->fresh},
       {"--retry", "Run the cases that were left out again", &options->retry},
       {"--kept", "Run nothing, and score the cases that have evidence", &options->kept},

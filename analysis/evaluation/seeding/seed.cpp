@@ -7,9 +7,9 @@
 
 #include "analysis/evaluation/collection.h"
 #include "analysis/evaluation/seeding/rewrites.h"
-#include "analysis/evaluation/workers.h"
 #include "analysis/support/stopwatch.h"
 #include "analysis/support/text.h"
+#include "analysis/support/workers.h"
 
 namespace culprit::evaluation {
 namespace {

@@ -24,7 +24,7 @@ struct Pass : llvm::PassInfoMixin<Pass> {
   llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager&) const {
     try {
       ProjectFiles files(sources, settings);
-      instrument_module(module, files);
+      instrument_module(module, files, settings.counts_steps_only);
     } catch (const std::exception& error) {
       module.getContext().emitError(llvm::Twine("culprit: ") + error.what());
     }
@@ -52,6 +52,8 @@ class Action : public clang::PluginASTAction {
       for (llvm::StringRef argument : arguments) {
         if (argument.consume_front("root=")) {
           settings_.root = std::filesystem::canonical(argument.str());
+        } else if (argument == "trial") {
+          settings_.counts_steps_only = true;
         } else if (argument.consume_front("role=")) {
           settings_.rules.push_back(parse_role_rule(argument));
         } else {

@@ -11,6 +11,7 @@
 #include "analysis/instrument/plugin/instrument_function.h"
 #include "analysis/instrument/plugin/probe_calls.h"
 #include "analysis/instrument/plugin/project_files.h"
+#include "analysis/instrument/plugin/step_counts.h"
 #include "analysis/support/hash.h"
 
 namespace culprit::plugin {
@@ -55,6 +56,18 @@ std::string name_of(const clang::NamedDecl& declaration) {
 bool is_test_case(llvm::StringRef name) {
   return name.contains("DOCTEST_ANON_") || name.contains("CATCH2_INTERNAL_") ||
          name.contains("C_A_T_C_H") || name.contains("_Test::TestBody");
+}
+
+void prepare_for_trials(llvm::Module& module, ProjectFiles& files) {
+  const Definitions definitions = take_definitions(module);
+  for (llvm::Function& code : module) {
+    const clang::FunctionDecl* definition = definitions.lookup(&code);
+    const SourceFile* file = definition ? files.place(definition->getEndLoc()).file : nullptr;
+    if (file == nullptr || code.hasFnAttribute(llvm::Attribute::Naked)) continue;
+    const Role role = is_test_case(name_of(*definition)) ? Role::test : file->classification.role;
+    count_steps(code);
+    if (role == Role::test || role == Role::vendored) mark_harness(code, definition, role);
+  }
 }
 
 class Instrumenter {
@@ -144,8 +157,12 @@ class Instrumenter {
 
 }  // namespace
 
-void instrument_module(llvm::Module& module, ProjectFiles& files) {
-  Instrumenter(module, files).run();
+void instrument_module(llvm::Module& module, ProjectFiles& files, bool counts_steps_only) {
+  if (counts_steps_only) {
+    prepare_for_trials(module, files);
+  } else {
+    Instrumenter(module, files).run();
+  }
 }
 
 }  // namespace culprit::plugin

@@ -9,6 +9,6 @@ namespace culprit::plugin {
 
 class ProjectFiles;
 
-void instrument_module(llvm::Module& module, ProjectFiles& files);
+void instrument_module(llvm::Module& module, ProjectFiles& files, bool counts_steps_only);
 
 }  // namespace culprit::plugin

@@ -20,6 +20,7 @@ namespace culprit::plugin {
 struct Settings {
   std::string root;  ///< A real path.
   std::vector<RoleRule> rules;
+  bool counts_steps_only = false;  ///< For experiments, which need no graph and no trace.
 };
 
 struct Place {

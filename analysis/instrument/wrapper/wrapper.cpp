@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <cstdlib>
 #include <set>
 
@@ -55,6 +56,7 @@ struct MemoryFile {
 struct Outcome {
   int status = 0;
   std::string errors;
+  Words arguments{};
 };
 
 /// Holds back Clang's errors, as the wrapper may yet mend their cause. Unlike run_process, this
@@ -169,7 +171,12 @@ CompilerCall describe(const Invocation& invocation) {
   CompilerCall call = {.outputs = absolute_paths(invocation.outputs),
                        .sources = absolute_paths(invocation.sources),
                        .objects = absolute_paths(invocation.other_inputs),
-                       .links = invocation.goal == Goal::link};
+                       .links = invocation.goal == Goal::link,
+                       .directory = fs::current_path()};
+  for (const char* variable : search_variables) {
+    const char* value = std::getenv(variable);
+    call.search_paths.emplace_back(value != nullptr ? value : "");
+  }
   for (const std::string& flag : invocation.arguments) {
     if (flag.starts_with("-L")) call.objects.push_back(flag.substr(2));
   }
@@ -183,6 +190,7 @@ Outcome compile(bool cxx, Invocation& invocation, const Words& before, const Wor
     append(arguments, invocation.arguments);
     append(arguments, after);
     Outcome outcome = run_clang(cxx, arguments);
+    outcome.arguments = std::move(arguments);
     if (outcome.status == 0 || !drop_rejected_flags(invocation, outcome.errors)) return outcome;
   }
 }
@@ -219,10 +227,12 @@ Outcome instrument(bool cxx, Invocation& invocation, Words before) {
   }
 
   CompilerCall call = describe(invocation);
-  const bool recorded = toolchain && !call.outputs.empty() &&
-                        (call.links || settings.track_headers) &&
-                        within(call.outputs[0], settings.root);
-  if (recorded) save_state(toolchain->record_of(call.outputs[0]), call);
+  const bool recorded =
+      toolchain && !call.outputs.empty() && within(call.outputs[0], settings.root);
+  if (recorded && (call.links || settings.track_headers)) {
+    save_state(toolchain->record_of(call.outputs[0]), call);
+  }
+  const auto start = std::chrono::steady_clock::now();
   Outcome outcome = call.links ? link(cxx, invocation, before, runtime_flags(libraries))
                                : compile(cxx, invocation, before, {});
   if (recorded && outcome.status == 0) {
@@ -231,6 +241,9 @@ Outcome instrument(bool cxx, Invocation& invocation, Words before) {
       call.headers.push_back(fs::absolute(header));
     }
     call.finished = true;
+    call.arguments = {clang_path(cxx)};
+    append(call.arguments, outcome.arguments);
+    call.milliseconds = (std::chrono::steady_clock::now() - start) / std::chrono::milliseconds(1);
     save_state(toolchain->record_of(call.outputs[0]), call);
   }
   if (toolchain && outcome.status != 0 && has_any(outcome.errors, {" generated."})) {

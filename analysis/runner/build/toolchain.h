@@ -4,6 +4,7 @@
 // finds its settings beside that folder, so it needs nothing from the environment.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -29,6 +30,9 @@ struct WrapperSettings {
   CULPRIT_FIELDS(root, roles, track_headers)
 };
 
+inline constexpr std::array search_variables = {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH",
+                                                "LIBRARY_PATH"};
+
 /// One call of a wrapper. Paths are absolute.
 struct CompilerCall {
   std::vector<std::string> outputs;
@@ -37,13 +41,23 @@ struct CompilerCall {
   std::vector<std::string> headers;
   bool links = false;
   bool finished = false;
+  /// How Clang was called in the end, so that experiments can do it again.
+  std::vector<std::string> arguments;
+  std::string directory;
+  std::vector<std::string> search_paths;  ///< The values of search_variables.
+  std::uint32_t milliseconds = 0;
 
-  CULPRIT_FIELDS(outputs, sources, objects, headers, links, finished)
+  CULPRIT_FIELDS(outputs, sources, objects, headers, links, finished, arguments, directory,
+                 search_paths, milliseconds)
 };
 
 class Toolchain {
  public:
   explicit Toolchain(fs::path folder) : folder_(std::move(folder)) {}
+
+  static Toolchain of(const Project& project) {
+    return Toolchain(project.state / "build/toolchain");
+  }
 
   fs::path bin() const { return folder_ / "bin"; }
   fs::path compiler(bool cxx) const { return bin() / (cxx ? "c++" : "cc"); }
@@ -59,6 +73,7 @@ class Toolchain {
   static std::uint64_t fingerprint();
 
   fs::path record_of(const std::string& output) const;
+  std::vector<CompilerCall> calls() const;
   void forget_calls() const;
   std::vector<fs::path> binaries() const;
   /// Those of a program and of the objects on its command line.
@@ -69,8 +84,6 @@ class Toolchain {
   bool remove_stale_outputs(fs::file_time_type last_build) const;
 
  private:
-  std::vector<CompilerCall> calls() const;
-
   fs::path folder_;
 };
 

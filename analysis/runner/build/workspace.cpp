@@ -47,7 +47,7 @@ Workspace::Workspace(const Project& project, const Config& config, const BuildPl
       config(config),
       plan(plan),
       monitor(monitor),
-      toolchain(project.state / "build/toolchain"),
+      toolchain(Toolchain::of(project)),
       copy(project, config.exclude, monitor),
       environment(config.environment) {
   WrapperSettings settings = {.root = project.copy(),

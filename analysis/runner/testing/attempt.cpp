@@ -13,6 +13,8 @@ constexpr std::size_t stack_bytes = std::size_t{256} << 20;
 constexpr std::size_t searched_output = std::size_t{16} << 20;
 constexpr int not_found_status = 127;
 
+}  // namespace
+
 std::string board_bytes(const HarnessRules& rules, const Selection& plan) {
   const bool guess = rules.split == Split::automatic;
   const CulpritBoard board = {.by_function = guess || rules.split == Split::function,
@@ -33,8 +35,6 @@ std::string board_bytes(const HarnessRules& rules, const Selection& plan) {
   }
   return bytes + '\n' + '\0';
 }
-
-}  // namespace
 
 Attempt::Attempt(const TestCommand& command, const AttemptOptions& options)
     : stations_(options.stations), station_(stations_.take()) {

@@ -26,6 +26,9 @@ struct Selection {
   std::vector<std::string> exclude;  ///< Name patterns.
 };
 
+/// The file that runtime/board.h describes, as it is when a command starts.
+std::string board_bytes(const HarnessRules& rules, const Selection& plan);
+
 struct AttemptOptions {
   Stations& stations;
   Selection plan;

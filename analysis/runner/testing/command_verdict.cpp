@@ -53,9 +53,8 @@ int fatal_signal(const ProcessResult& result) {
   return std::ranges::count(std::array{SIGILL, SIGABRT, SIGBUS, SIGFPE, SIGSEGV}, signal) * signal;
 }
 
-std::optional<std::string> reason_to_fail(const TestCommand& command, const Attempt& attempt,
-                                          bool is_partial) {
-  const ProcessResult& result = attempt.result();
+std::optional<std::string> reason_to_fail(const TestCommand& command, const ProcessResult& result,
+                                          std::string_view output, bool is_partial) {
   if (const std::string* pattern = first_found(command.fail_patterns, result.output)) {
     return fmt::format("The output matches '{}'.", *pattern);
   }
@@ -69,7 +68,7 @@ std::optional<std::string> reason_to_fail(const TestCommand& command, const Atte
                        expected == 0 ? "" : fmt::format(" instead of {}", expected));
   }
   if (!command.expected_output) return {};
-  return difference(attempt.output(), command.command.directory / *command.expected_output);
+  return difference(output, command.command.directory / *command.expected_output);
 }
 
 }  // namespace
@@ -85,6 +84,11 @@ CommandVerdict judge_command(const TestCommand& command, const Attempt& attempt,
   if (!attempt.hangs().empty() && !result.succeeded()) {
     return {Verdict::timeout, describe_hang(attempt.hangs().front())};
   }
+  return judge_ending(command, result, attempt.output(), is_partial);
+}
+
+CommandVerdict judge_ending(const TestCommand& command, const ProcessResult& result,
+                            std::string_view output, bool is_partial) {
   const int signal = fatal_signal(result);
   CommandVerdict crash = {Verdict::crashed,
                           signal != 0 ? fmt::format("{}.", strsignal(signal)) : ""};
@@ -93,7 +97,7 @@ CommandVerdict judge_command(const TestCommand& command, const Attempt& attempt,
       first_found(command.skip_patterns, result.output) != nullptr) {
     return {.verdict = Verdict::skipped};
   }
-  const auto reason = reason_to_fail(command, attempt, is_partial);
+  const auto reason = reason_to_fail(command, result, output, is_partial);
   if (reason.has_value() == command.will_fail) return {};
   if (!reason) return {Verdict::failed, "It passed, but is expected to fail."};
   return signal != 0 ? crash : CommandVerdict{Verdict::failed, *reason};

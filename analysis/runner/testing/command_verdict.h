@@ -16,6 +16,10 @@ struct CommandVerdict {
 /// If cases were left out, the output is not held against what the command should print.
 CommandVerdict judge_command(const TestCommand& command, const Attempt& attempt, bool is_partial);
 
+/// The same for a command that did not hang. `output` is all of it.
+CommandVerdict judge_ending(const TestCommand& command, const ProcessResult& result,
+                            std::string_view output, bool is_partial);
+
 std::string describe_hang(const Hang& hang);
 
 }  // namespace culprit

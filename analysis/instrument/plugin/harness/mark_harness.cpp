@@ -118,6 +118,27 @@ class Marker {
     }
   }
 
+  void mark_decisions() {
+    unsigned last_line = 0;
+    for (llvm::BasicBlock& block : function_) {
+      auto* branch = llvm::dyn_cast<llvm::BranchInst>(block.getTerminator());
+      if (branch == nullptr || !branch->isConditional() || !branch->getDebugLoc() ||
+          llvm::isa<llvm::Constant>(branch->getCondition())) {
+        continue;
+      }
+      const unsigned line = branch->getDebugLoc().getLine();
+      if (std::exchange(last_line, line) == line) continue;
+      move_to(branch->getIterator());
+      llvm::Type* byte = builder_.getInt8Ty();
+      llvm::Value* lines = module_.getOrInsertGlobal(
+          "__culprit_checks_run", llvm::ArrayType::get(byte, culprit_check_lines));
+      builder_
+          .CreateStore(builder_.getInt8(1),
+                       builder_.CreateConstGEP1_32(byte, lines, line % culprit_check_lines))
+          ->setNoSanitizeMetadata();
+    }
+  }
+
   void mark_cases() {
     for (llvm::Instruction& instruction : llvm::instructions(function_)) look_at(instruction);
     const std::string name = simple_name(function_);
@@ -339,6 +360,7 @@ void mark_harness(llvm::Function& function, const clang::FunctionDecl* /*declara
   if (role == Role::test) marker.mark_counting_loops();
   const bool has_listener = function.getParent()->getFunction("__culprit_adopt") != nullptr;
   if (!has_listener) marker.mark_cases();
+  if (role == Role::test) marker.mark_decisions();
 }
 
 }  // namespace culprit::plugin

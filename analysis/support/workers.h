@@ -5,7 +5,7 @@
 
 #include "analysis/support/progress.h"
 
-namespace culprit::evaluation {
+namespace culprit {
 
 /// Calls `work` on `jobs` threads, 0 for one per core, but on no more than `most`. The monitor that
 /// they get is thread-safe. The first exception stops the others, and is thrown again.
@@ -16,4 +16,4 @@ void run_workers(unsigned jobs, std::size_t most, const Monitor& monitor,
 void for_each_index(unsigned jobs, std::size_t count, const std::string& stage,
                     const Monitor& monitor, const std::function<void(std::size_t)>& work);
 
-}  // namespace culprit::evaluation
+}  // namespace culprit

@@ -1,4 +1,4 @@
-#include "analysis/evaluation/workers.h"
+#include "analysis/support/workers.h"
 
 #include <algorithm>
 #include <atomic>
@@ -8,7 +8,7 @@
 
 #include "analysis/support/machine.h"
 
-namespace culprit::evaluation {
+namespace culprit {
 
 void run_workers(unsigned jobs, std::size_t most, const Monitor& monitor,
                  const std::function<void(const Monitor&)>& work) {
@@ -52,4 +52,4 @@ void for_each_index(unsigned jobs, std::size_t count, const std::string& stage,
   });
 }
 
-}  // namespace culprit::evaluation
+}  // namespace culprit

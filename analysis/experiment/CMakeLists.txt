@@ -1,0 +1,2 @@
+culprit_library(experiment culprit_sandbox culprit_store culprit_diagnosis)
+add_dependencies(culprit_experiment culprit_proposer)

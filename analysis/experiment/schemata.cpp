@@ -1,0 +1,192 @@
+#include "analysis/experiment/schemata.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdio>
+
+#include "analysis/support/words.h"
+
+namespace culprit::experiment {
+namespace {
+
+constexpr int most_attempts = 4;
+
+bool holds_statements(const Slot& slot) {
+  return slot.kind == Slot::Kind::point || slot.kind == Slot::Kind::statement;
+}
+
+std::string cast_for(const Slot& slot) { return slot.type.empty() ? "" : "(" + slot.type + ")"; }
+
+std::string wrapped(const Slot& slot, std::string_view text) {
+  if (holds_statements(slot)) return fmt::format("{{{}}}", text);
+  if (slot.kind == Slot::Kind::condition) return fmt::format("(({})?1:0)", text);
+  return fmt::format("{}({})", cast_for(slot), text);
+}
+
+std::vector<std::size_t> line_starts(std::string_view text) {
+  std::vector<std::size_t> starts = {0};
+  for (std::size_t at = 0; (at = text.find('\n', at)) != std::string_view::npos;)
+    starts.push_back(++at);
+  return starts;
+}
+
+}  // namespace
+
+void Schemata::add(const Proposal& proposal) {
+  for (const Variant& variant : proposal.variants) {
+    Place& place = files_[proposal.change.line.file][{variant.slot.offset, variant.slot.kind}];
+    if (place.number == 0) place = {variant.slot, ++slots_, {}};
+    const bool fits = place.slot.length == variant.slot.length && place.number < culprit_most_slots;
+    place.variants.try_emplace(
+        variant.text, Choice{static_cast<std::uint32_t>(place.variants.size() + 1), !fits});
+  }
+}
+
+std::optional<std::vector<CulpritChoice>> Schemata::choices_for(const Proposal& proposal) const {
+  std::vector<CulpritChoice> choices;
+  for (const Variant& variant : proposal.variants) {
+    const Place& place =
+        files_.at(proposal.change.line.file).at({variant.slot.offset, variant.slot.kind});
+    const Choice& choice = place.variants.at(variant.text);
+    if (choice.is_rejected) return std::nullopt;
+    choices.push_back({place.number, choice.number});
+  }
+  return choices;
+}
+
+/// A binary search, since a slot may have hundreds of variants and run millions of times.
+void Schemata::weave_choice(Place& place, std::span<const Variants::value_type> variants,
+                            Woven& woven) {
+  std::string& text = woven.text;
+  if (variants.size() == 1) {
+    const std::size_t begin = text.size();
+    text += wrapped(place.slot, variants[0]->first);
+    woven.regions.push_back({begin, text.size(), &place, &variants[0]->second});
+    return;
+  }
+  const bool is_code = holds_statements(place.slot);
+  const std::size_t half = variants.size() / 2;
+  const std::string test =
+      fmt::format("CULPRIT_BELOW({},{})", place.number, variants[half]->second.number);
+  text += is_code ? "{if(" + test + ")" : "(" + test + "?";
+  weave_choice(place, variants.first(half), woven);
+  text += is_code ? "else" : ":";
+  weave_choice(place, variants.subspan(half), woven);
+  text += is_code ? "}" : ")";
+}
+
+void Schemata::weave_place(Place& place, std::string_view original, Woven& woven) {
+  Variants variants;
+  for (auto& entry : place.variants) {
+    if (!entry.second.is_rejected) variants.push_back(&entry);
+  }
+  std::string& text = woven.text;
+  if (variants.empty()) {
+    text += original;
+    return;
+  }
+  std::ranges::sort(variants, {}, [](const auto* entry) { return entry->second.number; });
+  const std::size_t begin = text.size();
+  const bool is_code = holds_statements(place.slot);
+  text += is_code ? fmt::format("{{if(CULPRIT_ON({}))", place.number)
+                  : fmt::format("({}(CULPRIT_ON({})?", cast_for(place.slot), place.number);
+  weave_choice(place, variants, woven);
+  text += (is_code ? "else" : ":") + wrapped(place.slot, original) + (is_code ? "}" : "))");
+  woven.regions.push_back({begin, text.size(), &place, nullptr});
+}
+
+Schemata::Woven Schemata::weave(const std::string& file) {
+  const std::string_view source = sources_.at(file);
+  Woven woven;
+  std::size_t done = 0;
+  for (auto& [key, place] : files_.at(file)) {
+    const Slot& slot = place.slot;
+    if (slot.offset < done || slot.offset + slot.length > source.size()) {
+      for (auto& [text, choice] : place.variants) choice.is_rejected = true;
+      continue;
+    }
+    woven.text += source.substr(done, slot.offset - done);
+    weave_place(place, source.substr(slot.offset, slot.length), woven);
+    done = slot.offset + slot.length;
+  }
+  woven.text += source.substr(done);
+  return woven;
+}
+
+/// Regions are sorted by their ends, so the first that holds an offset is the innermost. As a last
+/// resort, all places on the line are taken for the cause.
+bool Schemata::reject_at(const Woven& woven, std::size_t line_start, std::size_t column,
+                         bool is_last_resort) {
+  const std::size_t first = line_start + (is_last_resort ? 0 : column - 1);
+  const std::size_t last = is_last_resort ? woven.text.find('\n', line_start) : first;
+  bool found = false;
+  for (auto region = std::ranges::upper_bound(woven.regions, first, {}, &Region::end);
+       region != woven.regions.end() && (is_last_resort || !found); ++region) {
+    if (region->begin > last && region->choice == nullptr) break;
+    if (region->begin > last) continue;
+    found = true;
+    if (region->choice != nullptr) {
+      region->choice->is_rejected = true;
+    } else {
+      for (auto& [text, choice] : region->place->variants) choice.is_rejected = true;
+    }
+  }
+  return found;
+}
+
+/// An error in a template or at a later declaration has notes that lead back to its cause.
+bool Schemata::reject(std::string_view errors, const std::map<std::string, Woven>& by_path) {
+  struct Mention {
+    const Woven* woven;
+    std::size_t line_start;
+    std::size_t column;
+  };
+  std::map<const Woven*, std::vector<std::size_t>> starts;
+  for (const auto& [path, woven] : by_path) starts[&woven] = line_starts(woven.text);
+  std::vector<std::vector<Mention>> by_error;
+  for (const std::string& message : split(errors, "\n")) {
+    if (has_any(message, {" error: "}) && !has_any(message, {": note: "})) by_error.emplace_back();
+    for (const auto& [path, woven] : by_path) {
+      std::size_t line = 0;
+      std::size_t column = 0;
+      // NOLINTBEGIN(bugprone-unchecked-string-to-number-conversion): the numbers are Clang's.
+      if (!by_error.empty() && message.starts_with(path) &&
+          std::sscanf(&message[path.size()], ":%zu:%zu:", &line, &column) == 2 &&
+          line - 1 < starts[&woven].size()) {
+        by_error.back().push_back({&woven, starts[&woven][line - 1], column});
+      }
+      // NOLINTEND(bugprone-unchecked-string-to-number-conversion)
+    }
+  }
+  for (const bool is_last_resort : {false, true}) {
+    const auto rejected =
+        std::ranges::count_if(by_error, [&](const std::vector<Mention>& mentions) {
+          return std::ranges::any_of(mentions, [&](const Mention& mention) {
+            return reject_at(*mention.woven, mention.line_start, mention.column, is_last_resort);
+          });
+        });
+    if (rejected > 0) return true;
+  }
+  return false;
+}
+
+std::optional<fs::path> Schemata::compile(UnitKey unit, Rebuilder& rebuilder,
+                                          const std::stop_token& stop) {
+  for (int attempt = 0; attempt < most_attempts; ++attempt) {
+    std::map<std::string, Woven> by_path;
+    Texts texts;
+    std::unique_lock lock(mutex_);
+    for (const SourceFile& file : rebuilder.unit(unit).files) {
+      if (!files_.contains(file.path)) continue;
+      texts[file.path] = (by_path[rebuilder.root() / file.path] = weave(file.path)).text;
+    }
+    lock.unlock();
+    const Rebuilder::Compiled compiled = rebuilder.compile(unit, texts, stop);
+    lock.lock();
+    if (compiled.object || !reject(compiled.errors, by_path)) return compiled.object;
+  }
+  return std::nullopt;
+}
+
+}  // namespace culprit::experiment

@@ -1,0 +1,184 @@
+#include "analysis/experiment/suite.h"
+
+#include <algorithm>
+#include <cmath>
+#include <unordered_map>
+
+#include "analysis/evidence/spectrum.h"
+#include "analysis/ppdg/phrases.h"
+#include "analysis/support/hash.h"
+#include "analysis/support/text.h"
+#include "analysis/support/words.h"
+
+namespace culprit::experiment {
+namespace {
+
+constexpr std::size_t most_values = 4;
+constexpr std::size_t most_misprints = 6;
+constexpr std::uint64_t slow_factor = 20;
+
+/// Keeps the extremes, which are where a wrong bound shows.
+void add_value(std::set<std::int64_t>& values, const Capture& capture, std::uint64_t bits) {
+  const double value = value_number(capture, bits);
+  if (capture.type == Scalar::pointer || capture.type == Scalar::floating ||
+      std::abs(value) > INT32_MAX) {
+    return;
+  }
+  values.insert(static_cast<std::int64_t>(value));
+  if (values.size() > most_values) values.erase(std::next(values.begin(), most_values / 2));
+}
+
+/// Reads the two lines that judge_command shows of output that differs.
+void add_misprints(const std::string& message, std::set<Misprint>& misprints) {
+  const std::string_view expected = line_of(message, 2);
+  const std::string_view actual = line_of(message, 3);
+  constexpr std::string_view label = "expected: ";
+  if (!expected.starts_with(label) || actual.size() < label.size()) return;
+  const Misprint lines{std::string(actual.substr(label.size())),
+                       std::string(expected.substr(label.size()))};
+  const std::vector<std::string> got = split(lines.actual, " \t");
+  const std::vector<std::string> wanted = split(lines.expected, " \t");
+  const auto [one, other] = std::ranges::mismatch(got, wanted);
+  if (one != got.end() && other != wanted.end()) misprints.insert({*one, *other});
+  if (!lines.actual.empty()) misprints.insert(lines);
+}
+
+/// Finds out which test ran which line, and with what values.
+class Surveyor {
+ public:
+  Surveyor(const Evidence& evidence, std::map<SourceLine, LineFacts>& lines)
+      : decoder_(evidence.program, evidence.catalog), lines_(lines) {}
+
+  void add(TestId test, bool fails, const Trace& trace) {
+    std::unordered_map<VertexId, std::uint64_t> executions;
+    const std::uint64_t* values = trace.values.data();
+    for (const Visit& visit : trace.visits) {
+      const Meaning& meaning = decoder_.meaning(visit.observation);
+      for_each_fact(meaning, decoder_, [&](Fact kind, std::uint32_t id) {
+        LineFacts* facts = kind == Fact::vertex ? facts_of(id) : nullptr;
+        if (facts == nullptr) return;
+        Tests& tests = fails ? facts->failing : facts->passing;
+        if (tests.empty() || tests.back() != test) tests.push_back(test);
+        if (!fails) return;
+        facts->functions.insert(meaning.function->id);
+        if (meaning.probe->kind == Probe::Kind::run) executions[id] += visit.count;
+        facts->executions = std::max(facts->executions, executions[id]);
+      });
+      if (visit.value_count > 0) add_values(meaning, {values, visit.value_count}, fails);
+      values += visit.value_count;
+    }
+  }
+
+ private:
+  LineFacts* facts_of(VertexId vertex) {
+    std::optional<LineFacts*>& facts = by_vertex_[vertex];
+    if (!facts) {
+      const auto found = lines_.find(decoder_.lines[decoder_.vertices[vertex].line]);
+      facts = found != lines_.end() ? &found->second : nullptr;
+    }
+    return *facts;
+  }
+
+  void add_values(const Meaning& meaning, std::span<const std::uint64_t> values, bool fails) {
+    constexpr std::size_t enough_tests = 50;
+    for (std::size_t i = 0; i < meaning.configurations.size(); ++i) {
+      const NodeId node = meaning.probe->nodes[i];
+      LineFacts* facts = facts_of(meaning.first_vertex + node);
+      if (facts == nullptr || (!fails && facts->passing.size() > enough_tests)) continue;
+      for (const Capture& capture : meaning.function->nodes[node].captures) {
+        using enum Capture::Kind;
+        const bool is_result = capture.kind == assigned || capture.kind == returned;
+        if (capture.slot < values.size() && capture.kind != operand && is_result != fails) {
+          add_value(fails ? facts->compared : facts->results, capture, values[capture.slot]);
+        }
+      }
+    }
+  }
+
+  TraceDecoder decoder_;
+  std::map<SourceLine, LineFacts>& lines_;
+  DenseTable<std::optional<LineFacts*>> by_vertex_;
+};
+
+Trace trace_of(const TestResult& result, const Evidence& evidence) {
+  if (evidence.stop.stop_requested()) throw Cancelled();
+  return result.trace ? unpack(*result.trace, evidence.catalog.size()) : Trace();
+}
+
+std::vector<Test> tests_of(const Specimen& specimen) {
+  std::map<std::string_view, const TestCommand*> commands;
+  for (const TestCommand& command : specimen.build.tests) commands[command.name] = &command;
+  std::vector<Test> tests;
+  for (const TestResult& result : specimen.evidence.results) {
+    const Verdict verdict = result.test.verdict;
+    if (!commands.contains(result.test.command) ||
+        (verdict != Verdict::passed && !is_failure(verdict))) {
+      continue;
+    }
+    Test& test = tests.emplace_back(Test{&result, commands[result.test.command]});
+    for (const Visit& visit : trace_of(result, specimen.evidence).visits) test.steps += visit.count;
+  }
+  return tests;
+}
+
+}  // namespace
+
+Suite::Suite(const Specimen& specimen, const Diagnosis& diagnosis) : tests(tests_of(specimen)) {
+  std::vector<std::uint64_t> steps;
+  for (const Test& test : tests) {
+    if (!test.fails()) steps.push_back(test.steps);
+  }
+  if (steps.empty()) steps = {0};
+  std::ranges::sort(steps);
+  usual_steps = steps[steps.size() * 9 / 10];
+  most_steps = steps.back();
+  const std::uint64_t slow = slow_factor * std::max<std::uint64_t>(steps[steps.size() / 2], 1000);
+  std::ranges::sort(tests, {}, [&](const Test& test) {
+    return std::pair(test.steps > slow ? test.steps : 0, content_hash(test.details().name));
+  });
+
+  for (const Suspect& suspect : diagnosis.suspects) {
+    lines[{suspect.location.file, suspect.line()}].group = suspect.group;
+  }
+  std::map<std::string_view, std::size_t> group_of;
+  for (std::size_t group = 0; group < diagnosis.groups.size(); ++group) {
+    for (const std::string& name : diagnosis.groups[group]) group_of[name] = group;
+  }
+  groups.resize(diagnosis.groups.size());
+  Surveyor surveyor(specimen.evidence, lines);
+  std::set<Misprint> seen;
+  for (TestId id = 0; id < tests.size(); ++id) {
+    const Test& test = tests[id];
+    const auto group = group_of.find(test.details().name);
+    if (test.fails() && group == group_of.end()) continue;
+    surveyor.add(id, test.fails(), trace_of(*test.result, specimen.evidence));
+    if (!test.fails()) continue;
+    groups[group->second].push_back(id);
+    if (seen.size() < most_misprints) add_misprints(test.details().message, seen);
+  }
+  misprints.assign(seen.begin(), seen.end());
+}
+
+Tests Suite::reaching(const Proposal& proposal, Tests LineFacts::* sort) const {
+  const SourceLine& own = proposal.change.line;
+  Tests all = lines.at(own).*sort;
+  for (const Variant& variant : proposal.variants) {
+    const auto end = lines.upper_bound({own.file, variant.slot.last_line});
+    for (auto line = lines.lower_bound({own.file, variant.slot.first_line}); line != end; ++line) {
+      Tests more;
+      std::ranges::set_union(all, line->second.*sort, std::back_inserter(more));
+      all = std::move(more);
+    }
+  }
+  return all;
+}
+
+std::vector<std::string> Suite::names_of(const Tests& some) const {
+  std::vector<std::string> names;
+  names.reserve(some.size());
+  for (const TestId test : some) names.push_back(tests[test].details().name);
+  std::ranges::sort(names);
+  return names;
+}
+
+}  // namespace culprit::experiment

@@ -1,0 +1,52 @@
+// The tests, and what their traces say about the lines that failing tests ran.
+#pragma once
+
+#include <map>
+#include <set>
+#include <vector>
+
+#include "analysis/experiment/experiments.h"
+#include "analysis/program/proposal.h"
+
+namespace culprit::experiment {
+
+/// Tests are numbered in the order in which to try them: at random, but the slow ones last.
+using TestId = std::uint32_t;
+using Tests = std::vector<TestId>;
+
+struct Test {
+  const TestResult* result = nullptr;
+  const TestCommand* command = nullptr;
+  std::uint64_t steps = 0;  ///< As many as its trace counts.
+
+  const TestCase& details() const { return result->test; }
+  bool fails() const { return is_failure(details().verdict); }
+};
+
+struct LineFacts {
+  Tests failing;
+  Tests passing;
+  std::uint32_t group = 0;       ///< The group of failures that it explains best.
+  std::uint64_t executions = 0;  ///< The most in any failing test.
+  std::set<FunctionId> functions;
+  std::set<std::int64_t> results;
+  std::set<std::int64_t> compared;
+};
+
+struct Suite {
+  Suite(const Specimen& specimen, const Diagnosis& diagnosis);
+
+  /// Those that run any line of the proposal's slots.
+  Tests reaching(const Proposal& proposal, Tests LineFacts::* sort) const;
+  std::vector<std::string> names_of(const Tests& some) const;
+
+  std::vector<Test> tests;
+  std::vector<Tests> groups;
+  std::map<SourceLine, LineFacts> lines;  ///< Those that are ranked.
+  std::vector<Misprint> misprints;
+  /// What nine in ten passing tests stay within, and what all do.
+  std::uint64_t usual_steps = 0;
+  std::uint64_t most_steps = 0;
+};
+
+}  // namespace culprit::experiment

@@ -1,0 +1,351 @@
+#include "analysis/experiment/trials.h"
+
+#include <algorithm>
+#include <list>
+
+#include "analysis/runner/testing/command_verdict.h"
+#include "analysis/runner/testing/names.h"
+#include "analysis/runner/testing/verdicts.h"
+
+namespace culprit::experiment {
+namespace {
+
+using End = sandbox::Report::End;
+
+constexpr std::uint64_t least_fuel = 60'000;
+constexpr std::uint64_t patient_fuel = 1'000'000'000;
+constexpr std::uint32_t least_milliseconds = 400;
+constexpr std::uint32_t patient_milliseconds = 60'000;
+constexpr std::uint64_t slowest_steps_per_millisecond = 20'000;
+
+sandbox::Call call_of(const Command& command) {
+  sandbox::Call call{
+      .arguments = command.arguments, .directory = command.directory, .environment = command.unset};
+  if (command.input) call.input = command.directory / *command.input;
+  call.environment.push_back("PWD=" + call.directory);
+  for (const auto& [name, value] : command.environment)
+    call.environment.push_back(name + "=" + value);
+  return call;
+}
+
+/// The fixtures that a command needs, each after its own.
+void add_set_up(const TestCommand& command, const std::vector<TestCommand>& all,
+                std::vector<const TestCommand*>& found, std::set<std::string>& seen) {
+  for (const std::string& fixture : command.fixtures_required) {
+    if (!seen.insert(fixture).second) continue;
+    for (const TestCommand& other : all) {
+      if (std::ranges::count(other.fixtures_setup, fixture) == 0) continue;
+      add_set_up(other, all, found, seen);
+      if (std::ranges::count(found, &other) == 0) found.push_back(&other);
+    }
+  }
+}
+
+/// What the marks of one run say.
+struct Marks {
+  struct Case {
+    bool has_ended = false;
+    bool has_failed = false;
+    bool has_listener = false;
+  };
+
+  explicit Marks(const Run& run) {
+    for (const CulpritTrialEvent& event : run.events) {
+      const bool is_failure =
+          event.kind == culprit_mark_failure || event.kind == culprit_mark_doubt;
+      if (event.test == 0) {
+        if (is_failure) troubles.insert(event.number);
+        continue;
+      }
+      Case& each = cases[event.test];
+      each.has_listener = event.has_listener != 0;
+      each.has_failed |= is_failure;
+      if (event.kind != culprit_mark_test_end) continue;
+      each.has_ended = true;
+      each.has_failed |= each.has_listener && event.number != culprit_outcome_passed;
+    }
+    for (const auto& [key, each] : cases) {
+      if (each.has_failed || !each.has_ended) troubles.insert(key);
+    }
+  }
+
+  std::map<std::uint64_t, Case> cases;
+  /// As in Habits::known_failures.
+  std::set<std::uint64_t> troubles;
+};
+
+}  // namespace
+
+std::uint64_t key_of(const TestCase& test) {
+  return culprit_text_key(unqualified(test.name).c_str());
+}
+
+std::vector<const CulpritTrialEvent*> Run::failures() const {
+  std::vector<const CulpritTrialEvent*> found;
+  for (const CulpritTrialEvent& event : events) {
+    if (event.kind == culprit_mark_failure || event.kind == culprit_mark_doubt)
+      found.push_back(&event);
+  }
+  return found;
+}
+
+Trials::Habits& Trials::habits_of(const TestCommand& command) {
+  const auto [entry, is_new] = habits_.try_emplace(&command);
+  if (is_new) {
+    std::error_code missing;
+    const Command& call = command.command;
+    const bool is_direct =
+        specimen_.binaries.contains(fs::canonical(call.directory / call.arguments[0], missing));
+    entry->second.needs_cold_start = !is_direct || !command.fixtures_required.empty();
+  }
+  return entry->second;
+}
+
+Trials::Standing Trials::standing_of(TestId test) {
+  const std::scoped_lock lock(mutex_);
+  return standings_[test];
+}
+
+/// A mended test may go on for much longer than it did when it failed.
+std::uint64_t Trials::fuel_for(const Tests& tests, const Habits& habits, bool is_patient) const {
+  std::uint64_t fuel = least_fuel + (4 * habits.overhead_steps);
+  for (const TestId id : tests) {
+    const Test& test = suite_.tests[id];
+    if (test.details().verdict == Verdict::timeout)
+      return fuel + (30 * least_fuel) + (4 * suite_.most_steps);
+    fuel += test.fails() ? (6 * test.steps) + (2 * suite_.usual_steps) : 4 * test.steps;
+  }
+  return fuel + (is_patient ? patient_fuel : 0);
+}
+
+sandbox::Job Trials::job_for(const Version& version, const Tests& tests, const Manner& manner) {
+  const Test& first = suite_.tests[tests.front()];
+  const TestCommand& command = *first.command;
+  Selection plan;
+  if (can_be_divided(command)) {
+    plan.exclude = specimen_.build.set_aside;
+    for (const TestId id : tests) {
+      const std::string& name = suite_.tests[id].details().name;
+      if (manner.selects && name != command.name) plan.only.insert(unqualified(name));
+    }
+    // They would end the process before the cases that matter.
+    for (const Tests& group : manner.selects ? std::vector<Tests>() : suite_.groups) {
+      for (const TestId id : group) {
+        const Test& other = suite_.tests[id];
+        if (other.command == &command && other.details().verdict != Verdict::failed &&
+            std::ranges::count(tests, id) == 0) {
+          plan.never.insert(unqualified(other.details().name));
+        }
+      }
+    }
+  }
+  sandbox::Job job{.layer = version.layer,
+                   .call = call_of(command.command),
+                   .fork_at = manner.fork_at,
+                   .board = board_bytes(command.harness, plan),
+                   .drops_errors = command.expected_output.has_value()};
+  std::vector<const TestCommand*> fixtures;
+  std::set<std::string> seen;
+  add_set_up(command, specimen_.build.tests, fixtures, seen);
+  for (const TestCommand* fixture : fixtures) job.set_up.push_back(call_of(fixture->command));
+  if (command.expected_output || !command.pass_patterns.empty() || !command.fail_patterns.empty()) {
+    job.output_limit = std::uint32_t{16} << 20;
+  }
+
+  CulpritOrders& orders = job.orders;
+  std::ranges::copy(version.choices, orders.choices);
+  orders.first_execution = version.first_execution;
+  orders.last_execution = version.last_execution;
+  orders.census_slots = manner.census_slots;
+  orders.stop_at = manner.stop_at;
+  orders.watched_line = first.details().failure.value_or(SourceLine()).line;
+  const std::scoped_lock lock(mutex_);
+  const Habits& habits = habits_of(command);
+  orders.fuel = static_cast<std::int64_t>(fuel_for(tests, habits, manner.is_patient));
+  const bool hangs = first.details().verdict == Verdict::timeout;
+  job.milliseconds =
+      manner.is_patient && !hangs
+          ? patient_milliseconds
+          : std::min<std::uint64_t>(least_milliseconds + (4 * habits.milliseconds * tests.size()) +
+                                        (orders.fuel / slowest_steps_per_millisecond),
+                                    10 * patient_milliseconds);
+  return job;
+}
+
+Run Trials::run(const Worker& worker, const Version& version, const Tests& tests,
+                const Manner& manner) {
+  const sandbox::Job job = job_for(version, tests, manner);
+  Run run{worker.sandbox.run(job, worker.stop)};
+  run.steps = std::clamp<std::int64_t>(job.orders.fuel - run.progress.fuel, 0, job.orders.fuel);
+  // Time that no step accounts for is spent asleep or in code without probes.
+  const bool has_stalled = run.end == End::out_of_time || run.end == End::over_limit;
+  budget_.charge(Budget::cost_of_run(run.steps) * (manner.fork_at ? 1 : 3) +
+                 (has_stalled ? job.milliseconds : 0));
+  if (run.end == End::exited || run.end == End::signalled) {
+    const ProcessResult result{
+        .end = run.end == End::exited ? ProcessResult::End::exited : ProcessResult::End::signalled,
+        .code = run.code,
+        .output = run.output};
+    const TestCommand& command = *suite_.tests[tests.front()].command;
+    const bool is_partial = manner.selects && !run.events.empty() &&
+                            suite_.tests[tests.front()].details().name != command.name &&
+                            can_be_divided(command);
+    run.verdict = judge_ending(command, result, run.output, is_partial).verdict;
+  } else {
+    run.verdict = run.end == End::stopped ? Verdict::skipped : Verdict::timeout;
+  }
+  return run;
+}
+
+std::vector<Fate> Trials::fates(const Run& run, const Tests& tests) {
+  const Marks marks(run);
+  const bool all_pass = run.verdict == Verdict::passed;
+  const std::scoped_lock lock(mutex_);
+  const std::set<std::uint64_t>& known =
+      habits_of(*suite_.tests[tests.front()].command).known_failures;
+  // Where the command fails, a case passes only if some other accounts for that.
+  const bool is_explained = run.end == End::stopped || !marks.troubles.empty();
+  const auto passes = [&](TestId id) -> std::optional<bool> {
+    const TestCase& test = suite_.tests[id].details();
+    const bool fails = is_failure(test.verdict);
+    if (const auto found = marks.cases.find(key_of(test)); found != marks.cases.end()) {
+      const auto& [has_ended, has_failed, has_listener] = found->second;
+      if (has_listener) return has_ended && !has_failed;
+      if (all_pass) return has_ended || !fails;
+      return has_ended && !has_failed && is_explained && (!fails || known.contains(found->first));
+    }
+    if (standings_[id].has_own_marks) return std::nullopt;
+    if (all_pass) return true;
+    if (!marks.cases.empty() && !standings_[id].is_checked && !fails && tests.size() > 1)
+      return std::nullopt;
+    const std::uint32_t line = (fails ? test.failure : test.definition).value_or(SourceLine()).line;
+    return !run.is_abnormal() && is_explained && test.name != test.command &&
+           !marks.troubles.contains(line) &&
+           (!fails || known.contains(line) || run.end == End::stopped);
+  };
+  std::vector<Fate> fates;
+  for (const TestId id : tests) {
+    const std::optional<bool> passed = passes(id);
+    fates.push_back(!passed ? Fate::not_run : *passed ? Fate::passed : Fate::failed);
+  }
+  const bool has_new_trouble =
+      !all_pass && (!is_explained || !std::ranges::includes(known, marks.troubles) ||
+                    (run.is_abnormal() && std::ranges::all_of(marks.cases, [](const auto& entry) {
+                       return entry.second.has_ended;
+                     })));
+  const bool has_no_news = std::ranges::count(fates, Fate::not_run) == std::ssize(fates);
+  if (has_no_news || (has_new_trouble && std::ranges::count(fates, Fate::failed) == 0))
+    fates.front() = Fate::failed;
+  return fates;
+}
+
+Manner Trials::usual_manner(const Tests& tests) {
+  const std::scoped_lock lock(mutex_);
+  const bool is_cold = habits_of(*suite_.tests[tests.front()].command).needs_cold_start;
+  return {
+      .fork_at = is_cold ? std::nullopt : std::optional<std::uint32_t>(0),
+      .selects = std::ranges::all_of(tests, [&](TestId test) { return standings_[test].selects; })};
+}
+
+std::optional<Manner> Trials::manner_for(const Worker& worker, const std::string& layer,
+                                         TestId id) {
+  const Test& test = suite_.tests[id];
+  if (const Standing standing = standing_of(id); standing.is_checked) {
+    return standing.is_usable ? std::optional(usual_manner({id})) : std::nullopt;
+  }
+  std::vector<Manner> manners = {usual_manner({id})};
+  if (test.details().name != test.command->name) manners.push_back({manners[0].fork_at, false});
+  if (manners[0].fork_at) manners.push_back({std::nullopt, manners.size() == 1});
+  for (const Manner& manner : manners) {
+    Manner patient = manner;
+    patient.is_patient = true;
+    const Run unchanged = run(worker, {layer}, {id}, patient);
+    const Marks marks(unchanged);
+    std::unique_lock lock(mutex_);
+    Habits& habits = habits_of(*test.command);
+    habits.known_failures.insert(marks.troubles.begin(), marks.troubles.end());
+    lock.unlock();
+    const bool has_marks = marks.cases.contains(key_of(test.details()));
+    const bool ran =
+        unchanged.end != End::not_started && (unchanged.steps > 0 || test.steps == 0) &&
+        (has_marks || !manner.selects || !test.fails() || unchanged.verdict != Verdict::passed);
+    const bool is_hung = unchanged.verdict == Verdict::timeout;
+    if (!ran || (fates(unchanged, {id})[0] == Fate::failed) != test.fails() ||
+        (is_hung && test.details().verdict != Verdict::timeout)) {
+      continue;
+    }
+    lock.lock();
+    standings_[id] = {.is_checked = true, .selects = manner.selects, .has_own_marks = has_marks};
+    habits.needs_cold_start |= !manner.fork_at;
+    if (is_hung) return manner;
+    habits.milliseconds = std::max(habits.milliseconds, unchanged.milliseconds);
+    habits.overhead_steps =
+        std::max(habits.overhead_steps, unchanged.steps - std::min(unchanged.steps, test.steps));
+    return manner;
+  }
+  const std::scoped_lock lock(mutex_);
+  standings_[id] = {.is_checked = true, .is_usable = false};
+  return std::nullopt;
+}
+
+Checked Trials::check(const Worker& worker, const Version& version, const Tests& tests,
+                      std::size_t most_failures) {
+  const bool is_real = version.choices.empty();
+  const std::string unchanged = is_real ? "" : version.layer;
+  Checked checked;
+  std::list<TestId> waiting;
+  for (const TestId id : tests) {
+    // A test that fails is run unchanged first, or else leaving it out could pass for a cure.
+    const bool is_usable = suite_.tests[id].fails() ? manner_for(worker, unchanged, id).has_value()
+                                                    : standing_of(id).is_usable;
+    if (is_usable) {
+      waiting.push_back(id);
+    } else {
+      checked.unusable.push_back(id);
+    }
+  }
+  for (std::size_t wave = 4; !waiting.empty() && checked.failed.size() < most_failures; wave *= 2) {
+    const Test& first = suite_.tests[waiting.front()];
+    // A harness that cannot leave cases out answers for all of them at once.
+    const bool is_whole = is_real || (standing_of(waiting.front()).is_checked &&
+                                      !standing_of(waiting.front()).has_own_marks);
+    wave = std::min(wave, suite_.tests.size());
+    Tests batch = {waiting.front()};
+    waiting.pop_front();
+    for (auto next = waiting.begin(); first.details().name != first.command->name &&
+                                      next != waiting.end() && (is_whole || batch.size() < wave);) {
+      const bool belongs = suite_.tests[*next].command == first.command;
+      if (belongs) batch.push_back(*next);
+      next = belongs ? waiting.erase(next) : std::next(next);
+    }
+    Manner manner = usual_manner(batch);
+    manner.selects &= !is_real;
+    const Run outcome = run(worker, version, batch, manner);
+    if (Marks(outcome).cases.empty() && first.details().name != first.command->name) {
+      waiting.remove_if([&](TestId id) {
+        return suite_.tests[id].command == first.command && (batch.push_back(id), true);
+      });
+    }
+    const std::vector<Fate> results = fates(outcome, batch);
+    Tests again;
+    bool has_calibrated = false;
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+      const TestId id = batch[i];
+      if (results[i] == Fate::passed) {
+        checked.passed.push_back(id);
+      } else if (results[i] == Fate::failed && standing_of(id).is_checked) {
+        checked.failed.push_back(id);
+      } else if (results[i] == Fate::failed && !std::exchange(has_calibrated, true) &&
+                 !manner_for(worker, unchanged, id)) {
+        checked.unusable.push_back(id);
+      } else {
+        // It did not run, or may only have lacked the steps or the time that it is now given.
+        again.push_back(id);
+      }
+    }
+    waiting.insert(waiting.begin(), again.begin(), again.end());
+  }
+  return checked;
+}
+
+}  // namespace culprit::experiment

@@ -1,0 +1,1 @@
+culprit_clang_plugin(proposer)
