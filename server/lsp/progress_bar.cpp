@@ -35,6 +35,8 @@ struct ProgressBar::State {
     } else if (progress.done > 0) {
       *report.message += fmt::format(" {}", progress.done);
     }
+    // Other stages' details are the user's names, which an editor might take for markup.
+    if (progress.stage == "Experimenting") report.message = progress.stage + ": " + progress.detail;
     send(std::move(report));
   }
 

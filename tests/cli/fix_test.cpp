@@ -49,6 +49,26 @@ TEST(Fix, ARunOffersItAndFixListsAndAppliesIt) {
             "4 tests pass\nNo test fails, so there is nothing to fix.\n");
 }
 
+TEST(Fix, CtrlCDuringExperimentsLeavesTheFirstRanking) {
+  const Subject project = wrap();
+  // A changed program that passes is checked against this test, which then waits.
+  project.write("culprit.toml", project.read("culprit.toml") + R"([[test]]
+name = "waits"
+command = "grep -q 'next > size' lib.c || sleep 1000; ./unit 0")");
+  const Output run = project.sh(R"(mkfifo ../said
+    culprit run --budget 200 2>../said & run=$!
+    while read -r line; do
+      echo "$line" >&2
+      case $line in Experimenting*) kill -INT $run;; esac
+    done <../said
+    wait $run)");
+  EXPECT_EQ(run.status, 130);
+  EXPECT_EQ(run.out, "");
+  EXPECT_THAT(run.err, HasSubstr("Likeliest so far: lib.c:"));
+  EXPECT_THAT(project.sh("culprit report").out,
+              AllOf(HasSubstr("1 of 5 tests fails"), HasSubstr("\n1. lib.c:")));
+}
+
 TEST(Fix, WithoutOneItSaysWhy) {
   const Subject project = wrap();
   EXPECT_THAT(project.sh("culprit fix").err, HasSubstr("Run `culprit run`"));

@@ -1,4 +1,5 @@
 // The real daemon's staged rankings and quick fixes, from real experiments.
+#include "analysis/store/store.h"
 #include "analysis/support/words.h"
 #include "tests/lsp/daemon.h"
 
@@ -26,6 +27,40 @@ class Fixing : public Daemon {
     return line.replace(start, end - start, edits[0]["newText"].get<std::string>());
   }
 
+  /// Leaves the store as a run does whose budget ended before it could check its fixes, which each
+  /// replace the faulty operator.
+  void leave_unverified(const std::vector<std::string>& operators) const {
+    Findings findings = {.experiments = 9, .finished = true};
+    const auto offset = static_cast<std::uint32_t>(std::string_view(buggy_source).find('>'));
+    for (const std::string& text : operators) {
+      findings.cures.push_back(
+          {.change = {.line = {"wrap.c", fault + 1U}, .edits = {{offset, 1, text}}},
+           .cured = {"last"},
+           .failing_tried = 1,
+           .standing = Cure::Standing::unverified});
+    }
+    Store::open(fs::directory_iterator(project.state())->path())->save_findings(findings);
+  }
+
+  void allow_experiments() {
+    editor->notify("workspace/didChangeConfiguration",
+                   {{"settings", {{"culprit", {{"budget", 200}}}}}});
+  }
+
+  std::vector<std::string> standings() {
+    std::vector<std::string> found;
+    for (const json& fix : editor->received["culprit/suspects"].back()["suspects"][0]["fixes"])
+      found.push_back(fix["standing"]);
+    return found;
+  }
+
+  /// Waits for progress that says this, and forgets all progress so far.
+  void wait_for_progress(const std::string& words) {
+    std::vector<json>& progress = editor->received["$/progress"];
+    editor->wait_until([&] { return has_any(json(progress).dump(), {words}); });
+    progress.clear();
+  }
+
   const std::string mended = "  if (next >= size)  // FAULT";
 };
 
@@ -38,7 +73,7 @@ TEST_F(Fixing, ARankingComesFirstAndThenAFixForTheTestedTextAlone) {
   EXPECT_EQ(best_line(), fault);
   EXPECT_EQ(editor->await(run)["result"]["failing"], 1);
   EXPECT_EQ(editor->received["culprit/status"].back()["state"], "failing");
-  EXPECT_THAT(json(editor->received["$/progress"]).dump(), HasSubstr("Experiment"));
+  EXPECT_THAT(json(editor->received["$/progress"]).dump(), HasSubstr("Experimenting: "));
 
   const json action = ask("codeAction", fault)[0];
   EXPECT_THAT(action["title"].get<std::string>(), StartsWith("Fix, passes all 4 tests: "));
@@ -72,6 +107,42 @@ TEST_F(Fixing, ARankingComesFirstAndThenAFixForTheTestedTextAlone) {
   EXPECT_EQ(edited_line(editor->received["workspace/applyEdit"].at(
                 0)["edit"]["changes"][protocol::to_uri(source)]),
             mended);
+}
+
+TEST_F(Fixing, UnverifiedFixesAreCheckedAfterARunAndByTheFixCommand) {
+  start_and_run();
+  leave_unverified({">=", "<="});
+  editor->wait_until([&] { return standings().size() == 2; });
+  EXPECT_THAT(standings(), testing::Each("not yet verified"));
+  EXPECT_EQ(ask("codeAction", fault)[0]["isPreferred"], false);
+  allow_experiments();
+  editor->execute("culprit.run");
+  wait_for_progress("Checked the fixes");
+  editor->wait_until([&] { return standings() == std::vector<std::string>{"passes all 4 tests"}; });
+
+  leave_unverified({">=", "<="});
+  EXPECT_THAT(project.sh("culprit fix --no-verify").out,
+              HasSubstr("Fix 2 at wrap.c:3, not yet verified"));
+  EXPECT_THAT(
+      project.sh("culprit fix").out,
+      AllOf(StartsWith("Fix 1 at wrap.c:3, passes all 4 tests"), testing::Not(HasSubstr("Fix 2"))));
+}
+
+TEST_F(Fixing, CheckingMakesWayForARunFromTheEditorOrATerminal) {
+  project.replace("culprit.toml", "./check 0 1",
+                  "grep -q 'next > size' wrap.c || sleep 1000; ./check 0 1");
+  start_and_run();
+  leave_unverified({">="});
+  allow_experiments();
+  editor->execute("culprit.run");
+  wait_for_progress("verifying fix 1 of 1");
+  EXPECT_EQ(editor->received["culprit/status"].back()["state"], "failing");
+
+  editor->execute("culprit.run");
+  wait_for_progress("Stopped checking fixes");
+  wait_for_progress("verifying fix 1 of 1");
+  EXPECT_EQ(project.sh("culprit run").status, 1);
+  wait_for_progress("Stopped checking fixes");
 }
 
 }  // namespace
