@@ -91,7 +91,8 @@ std::string summary_of(const Change& change, const Hunk& hunk) {
   const std::string after = on_one_line(hunk.changed(hunk.after));
   if (change.kind == ChangeKind::moved) return "move " + change.from;
   if (after.empty()) return "delete " + before;
-  return before.empty() ? "add " + after : after;
+  // The hunk may start within new lines that begin as the old ones do.
+  return before.empty() ? "add " + on_one_line(lines_in(change.edits.front().text)) : after;
 }
 
 Fix fix_of(const Cure& cure, const std::string& text, const std::vector<TestCase>& tests) {

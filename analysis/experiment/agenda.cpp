@@ -126,7 +126,7 @@ void Agenda::add(std::vector<Proposal> proposals) {
       idea.windows = executions < 2 ? 0 : std::min<std::uint64_t>(executions + 2, most_windows);
       // Skipping a statement each time is the same as deleting it.
       idea.done = change.kind == ChangeKind::skipped && change.to.empty() ? 1 : 0;
-      if (change.to == "true" || change.to == "false") idea.windows = 0;
+      if (fixes_outcome(change)) idea.windows = 0;
     }
     idea.proposal = std::move(proposal);
     ideas_.push_back(std::move(idea));
@@ -146,11 +146,15 @@ std::vector<Experiment> Agenda::next(std::size_t most, double least_value) {
     for (std::uint32_t window = 0; window <= idea.windows; ++window) {
       const double own = value / (1 + (window / 2.0));
       if (own <= least_value) break;
-      if ((idea.done >> window & 1) == 0) experiments.push_back({&idea, window, own});
+      if (const Experiment each{&idea, window, own}; !each.is_done()) experiments.push_back(each);
     }
   }
   std::ranges::stable_sort(experiments, std::greater(), &Experiment::value);
   experiments.resize(std::min(most, experiments.size()));
+  for (Idea& idea : ideas_) {
+    if (idea.is_checkpoint && !experiments.empty())
+      experiments.insert(experiments.begin(), {&idea, 0, experiments.front().value});
+  }
   return experiments;
 }
 

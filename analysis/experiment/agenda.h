@@ -25,13 +25,21 @@ struct Idea {
   /// Bit 0 for the change in all executions, and the others for Window's.
   std::uint64_t done = 0;
   std::uint32_t windows = 0;
+  /// The Oracle needs it, so it is part of every round.
+  bool is_checkpoint = false;
 };
+
+/// Whether it forces a condition to be true, or to be false.
+inline bool fixes_outcome(const Change& change) {
+  return change.kind == ChangeKind::forced_branch && (change.to == "true" || change.to == "false");
+}
 
 struct Experiment {
   Idea* idea = nullptr;
   std::uint32_t window = 0;  ///< 0 for all executions.
   double value = 0;
 
+  bool is_done() const { return (idea->done >> window & 1) != 0; }
   void finish() const { idea->done |= std::uint64_t{1} << window; }
 };
 

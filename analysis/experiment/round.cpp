@@ -47,7 +47,7 @@ Round::Round(Laboratory& lab, std::vector<Experiment> experiments,
   screen_.emplace(lab.trials, lab.suite, layer_, schemata_.slot_count());
   if (obstacle_.empty()) choose_tests();
   plan();
-  canaries_.emplace(lab.trials, possible_canaries());
+  study_oracle();
 }
 
 Round::~Round() {
@@ -172,25 +172,48 @@ void Round::plan() {
                            [](const Planned& planned) { return planned.experiment.value; });
 }
 
-std::vector<Canary> Round::possible_canaries() const {
+void Round::study_oracle() {
+  const Rig* rig = nullptr;
   std::vector<Canary> canaries;
+  std::vector<const Planned*> forced;
   for (const Planned& planned : planned_) {
-    const SourceLine& line = planned.experiment.idea->proposal.change.line;
+    const Change& change = planned.experiment.idea->proposal.change;
     if (planned.experiment.window != 0 || planned.choices.size() != 1 ||
         !planned.rigs.front()->has_hidden_oracle)
       continue;
-    const Tests passing = runnable(slice(lab_.suite.lines.at(line).passing, 0, screening_tests));
+    rig = planned.rigs.front();
+    if (fixes_outcome(change)) forced.push_back(&planned);
+    const Tests passing =
+        runnable(slice(lab_.suite.lines.at(change.line).passing, 0, screening_tests));
     if (!passing.empty())
-      canaries.push_back({line, planned.choices[0], passing[canaries.size() % passing.size()]});
+      canaries.push_back(
+          {change.line, planned.choices[0], passing[canaries.size() % passing.size()]});
   }
-  return canaries;
+  if (rig == nullptr) return;
+  const std::stop_token stop = lab_.budget.for_search();
+  lab_.for_each(1, stop, [&](const Worker& worker, std::size_t) {
+    oracle_.emplace(worker, lab_.trials, *rig, layer_, canaries);
+  });
+  lab_.for_each(forced.size(), stop, [&](const Worker& worker, std::size_t index) {
+    Idea& idea = *forced[index]->experiment.idea;
+    idea.is_checkpoint |=
+        oracle_->try_checkpoint(worker, idea.proposal.change.line, forced[index]->choices[0]);
+  });
+}
+
+Effect Round::effect_of(const Worker& worker, const Rig& rig, const Version& version,
+                        const SourceLine& line) {
+  const Effect effect = screen_->effect_of(worker, rig, version);
+  const bool is_in_doubt = effect == Effect::cured && rig.has_hidden_oracle && oracle_;
+  return is_in_doubt && oracle_->is_switched_off(worker, rig, version, line) ? Effect::switched_off
+                                                                             : effect;
 }
 
 void Round::run(const std::function<bool(const Experiment&)>& is_worthwhile, const OnFix& on_fix) {
   lab_.for_each(planned_.size(), lab_.budget.for_search(),
                 [&](const Worker& worker, std::size_t index) {
                   const Planned& planned = planned_[index];
-                  if (!is_worthwhile(planned.experiment)) return;
+                  if (planned.experiment.is_done() || !is_worthwhile(planned.experiment)) return;
                   if (planned.experiment.window != 0) {
                     try_window(worker, planned);
                   } else {
@@ -221,8 +244,8 @@ void Round::try_window(const Worker& worker, const Planned& planned) {
       continue;
     lock.unlock();
     const std::uint32_t number = lab_.ledger.count_experiment();
-    const Effect effect =
-        screen_->effect_of(worker, *rig, {layer_, planned.choices, window->first, window->second});
+    const Effect effect = effect_of(
+        worker, *rig, {layer_, planned.choices, window->first, window->second}, change.line);
     lab_.ledger.add_effect(change, effect);
     if (effect != Effect::cured) continue;
     note_lead(idea);
@@ -253,11 +276,7 @@ void Round::try_throughout(const Worker& worker, const Planned& planned, const O
       is_edit(change.kind) ? 1 : std::min(planned.rigs.size(), tests_for_forcing);
   for (std::size_t turn = 0; turn < count; ++turn) {
     const Rig& rig = *planned.rigs[(first + turn) % planned.rigs.size()];
-    Effect effect = screen_->effect_of(worker, rig, version);
-    if (effect == Effect::cured && rig.has_hidden_oracle &&
-        canaries_->are_silenced(worker, rig, version, change.line)) {
-      effect = Effect::switched_off;
-    }
+    const Effect effect = effect_of(worker, rig, version, change.line);
     lab_.ledger.add_effect(change, effect);
     if (effect != Effect::cured) continue;
     note_lead(idea);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/experiment/agenda.h"
-#include "analysis/experiment/canaries.h"
+#include "analysis/experiment/oracle.h"
 #include "analysis/experiment/schemata.h"
 #include "analysis/experiment/unit_choice.h"
 
@@ -36,7 +36,9 @@ class Round {
   void link(const Objects& objects);
   void choose_tests();
   void plan();
-  std::vector<Canary> possible_canaries() const;
+  void study_oracle();
+  Effect effect_of(const Worker& worker, const Rig& rig, const Version& version,
+                   const SourceLine& line);
 
   void try_window(const Worker& worker, const Planned& planned);
   void try_throughout(const Worker& worker, const Planned& planned, const OnFix& on_fix);
@@ -51,7 +53,7 @@ class Round {
   std::string layer_;
   std::set<std::string> stale_binaries_;  ///< They hold a woven unit, but were not linked again.
   std::optional<Screen> screen_;
-  std::optional<Canaries> canaries_;
+  std::optional<Oracle> oracle_;
   std::vector<Planned> planned_;
   std::map<const Idea*, Cure> window_cures_;
   std::string obstacle_;

@@ -273,6 +273,11 @@ class Changer {
       offer(ChangeKind::step, unary, span, span,
             {{unary.isPrefix() ? name + sign : sign + name, "order"}, {name, "none"}});
     } else if (is_any(sign, {"-", "~", "!"})) {
+      if (unary.getSubExpr()->IgnoreImpCasts()->getType()->isIntegerType() &&
+          !unary.getSubExpr()->IgnoreImpCasts()->getType()->isBooleanType()) {
+        offer(ChangeKind::arithmetic, unary, *token, span,
+              {{sign == "~" ? "-" : "~"}, {sign == "!" ? "-" : "!"}});
+      }
       keep_only(sign == "!" ? ChangeKind::negated : ChangeKind::operand, unary, span,
                 {unary.getSubExpr()});
     }

@@ -32,10 +32,17 @@ void take_orders(void) {
   __culprit_checks_run[orders.watched_line % culprit_check_lines] = 0;
 }
 
+static bool is_chosen(unsigned slot) {
+  for (unsigned i = 0; i < culprit_most_choices; ++i) {
+    if (orders.choices[i].slot == slot) return true;
+  }
+  return false;
+}
+
 CULPRIT_EXPORT int __culprit_is_due(unsigned slot) {
   if (orders.census_slots != 0) {
     ++trial->census[slot];
-    return false;
+    if (!is_chosen(slot)) return false;
   }
   if (orders.first_execution == 0) return true;
   const uint32_t execution = ++trial->progress.executions;

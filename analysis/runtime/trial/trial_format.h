@@ -28,7 +28,7 @@ struct CulpritOrders {
   /* If the first is not 0, only these executions of the chosen slots are changed. */
   uint32_t first_execution;
   uint32_t last_execution;
-  uint32_t census_slots; /* If not 0, the slots below it are counted and none is changed. */
+  uint32_t census_slots; /* If not 0, the executions of the slots below it are counted. */
   uint32_t watched_line; /* Of a check in test code. */
   uint32_t stop_at;      /* If not 0, the boundary at which to end the process. */
 };
