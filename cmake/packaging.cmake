@@ -36,7 +36,7 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
-    "clang-${llvm} (>= 1:${LLVM_PACKAGE_VERSION}), bubblewrap (>= 0.11)")
+    "clang-${llvm} (>= 1:${LLVM_PACKAGE_VERSION}), bubblewrap (>= 0.8)")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
     "cmake, ninja-build, make, lld-${llvm}, libclang-rt-${llvm}-dev, graphviz, gdb | lldb-${llvm}")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "meson, autoconf, automake, libtool, libgtest-dev")

@@ -6,6 +6,7 @@
 
 #include "analysis/runner/build/user_files.h"
 #include "analysis/sandbox/sandbox.h"
+#include "analysis/support/arguments.h"
 #include "analysis/support/words.h"
 #include "analysis/trace/binary.h"
 
@@ -18,10 +19,6 @@ using Words = std::vector<std::string>;
 constexpr double c_milliseconds = 150;
 constexpr double cpp_milliseconds = 1500;
 constexpr double link_milliseconds = 50;
-
-void append(Words& words, const Words& more) {
-  words.insert(words.end(), more.begin(), more.end());
-}
 
 std::string path_in(const CompilerCall& call, const std::string& word) {
   return (fs::path(call.directory) / word).lexically_normal();

@@ -1,9 +1,8 @@
 pkg_check_modules(toml REQUIRED IMPORTED_TARGET GLOBAL tomlplusplus)
-culprit_library(runner culprit_program nlohmann_json::nlohmann_json Boost::headers)
+culprit_library(runner culprit_trace nlohmann_json::nlohmann_json Boost::headers)
 target_link_libraries(culprit_runner PRIVATE PkgConfig::toml)
 target_compile_definitions(culprit_runner PRIVATE CULPRIT_LLVM_BIN="${LLVM_TOOLS_BINARY_DIR}"
   CULPRIT_PROCESSOR="${CMAKE_SYSTEM_PROCESSOR}" CULPRIT_VERSION="${PROJECT_VERSION}")
-target_link_libraries(culprit_runner PUBLIC $<TARGET_NAME_IF_EXISTS:culprit_trace>)
 
 # Static, since that starts sooner.
 add_executable(culprit-supervisor supervisor.c)

@@ -13,12 +13,6 @@
 namespace culprit {
 namespace {
 
-void require_tools(const Project& project, const BuildPlan& plan) {
-  for (const auto& [tool, package] : needed_tools(project, plan)) {
-    if (!find_program(tool)) throw missing_tool(tool, package);
-  }
-}
-
 std::vector<TestCommand> build_with_command(Workspace& workspace) {
   if (!workspace.config.build) return {};
   workspace.rebuild_if_needed([&] {

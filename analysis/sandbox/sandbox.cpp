@@ -13,6 +13,8 @@
 
 #include "analysis/runner/build/user_files.h"
 #include "analysis/runner/process.h"
+#include "analysis/support/arguments.h"
+#include "analysis/support/machine.h"
 #include "analysis/support/words.h"
 
 namespace culprit {
@@ -33,8 +35,7 @@ bool is_in_system(const fs::path& path) {
 Words empty_folders() {
   std::set<std::string> folders = {"/tmp", "/var/tmp", "/dev/shm"};
   for (const char* name : {"HOME", "TMPDIR", "XDG_RUNTIME_DIR"}) {
-    const char* value = std::getenv(name);
-    const fs::path folder = value != nullptr ? value : "";
+    const fs::path folder = environment_variable(name);
     if (folder.is_absolute() && folder.has_relative_path() && !is_in_system(folder)) {
       folders.insert(folder);
     }
@@ -97,10 +98,7 @@ class Blueprint {
   }
 };
 
-pid_t spawn(Words words, int socket, int errors) {
-  std::vector<char*> pointers;
-  for (std::string& word : words) pointers.push_back(word.data());
-  pointers.push_back(nullptr);
+pid_t spawn(const Words& words, int socket, int errors) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, socket, STDIN_FILENO);
@@ -114,8 +112,8 @@ pid_t spawn(Words words, int socket, int errors) {
   posix_spawnattr_setsigdefault(&attributes, &all);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSID);
   pid_t process = 0;
-  const int error =
-      posix_spawn(&process, pointers[0], &actions, &attributes, pointers.data(), environ);
+  const int error = posix_spawn(&process, words[0].c_str(), &actions, &attributes,
+                                pointers_to(words).data(), environ);
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) throw_system_error("cannot run " + words[0], error);

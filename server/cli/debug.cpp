@@ -7,6 +7,7 @@
 #include <memory>
 #include <nlohmann/json.hpp>
 
+#include "analysis/support/arguments.h"
 #include "analysis/support/text.h"
 #include "analysis/support/words.h"
 #include "server/cli/output.h"
@@ -119,12 +120,8 @@ class Session {
       words.emplace_back("--");
       words.insert(words.end(), command_.arguments.begin(), command_.arguments.end());
     }
-    std::vector<char*> pointers;
-    pointers.reserve(words.size() + 1);
-    for (std::string& word : words) pointers.push_back(word.data());
-    pointers.push_back(nullptr);
     fs::current_path(command_.directory);
-    execv(debugger.c_str(), pointers.data());
+    execv(debugger.c_str(), pointers_to(words).data());
     throw Error(fmt::format("cannot start {}: {}", debugger.string(), std::strerror(errno)));
   }
 

@@ -9,6 +9,8 @@
 #include "analysis/runner/build/plan.h"
 #include "analysis/runner/build/toolchain.h"
 #include "analysis/runner/build/user_files.h"
+#include "analysis/sandbox/sandbox.h"
+#include "analysis/support/temporary_folder.h"
 #include "analysis/support/text.h"
 #include "analysis/support/words.h"
 #include "server/cli/command.h"
@@ -29,6 +31,7 @@ class Doctor {
 
   int examine() {
     check_toolchain();
+    check_sandbox();
     heading("Project");
     line(project_.root.string());
     line("State is kept in " + project_.state.string());
@@ -81,15 +84,32 @@ class Doctor {
     }
   }
 
+  /// A run does without one, so its absence is no problem.
+  static void check_sandbox() try {
+    const TemporaryFolder folder;
+    const auto made = [&](const char* name) {
+      fs::create_directory(folder.path() / name);
+      return folder.path() / name;
+    };
+    const Sandbox sandbox(
+        {.project = made("project"), .layers = made("layers"), .runtime_folder = made("runtime")});
+    line("The sandbox for experiments works.");
+  } catch (const NoSandbox& error) {
+    line(fmt::format("There will be no experiments or fixes, for want of a sandbox: {}",
+                     error.what()));
+    line(error.remedy(), 4);
+  }
+
   void show_build(const BuildPlan& plan) {
     heading("Build");
     for (const std::string& note : plan.notes) line(note);
     for (const auto& [tool, package] : needed_tools(project_, plan)) {
-      if (const std::optional<fs::path> path = find_program(tool)) {
-        line("Found " + path->string());
-      } else {
-        problems_.push_back(missing_tool(tool, package));
-      }
+      if (const auto path = find_program(tool)) line("Found " + path->string());
+    }
+    try {
+      require_tools(project_, plan);
+    } catch (const Error& error) {
+      problems_.push_back(error);
     }
   }
 

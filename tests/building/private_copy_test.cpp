@@ -65,6 +65,12 @@ TEST_F(Copy, LeavesOutVersionControlBuildFoldersAndObjects) {
   EXPECT_EQ(in_copy("find . -type f | sort"), "./a.c\n./prebuilt.so\n./sub/b.c\n");
 }
 
+TEST_F(Copy, LeavesOutCulpritsOwnReportsAndBundlesAtTheTop) {
+  scratch_.sh("touch culprit.html shard-1.culprit sub/culprit.json");
+  update();
+  EXPECT_EQ(in_copy("find . -type f | sort"), "./a.c\n./sub/b.c\n./sub/culprit.json\n");
+}
+
 TEST_F(Copy, NoLinkLeadsBackToTheUsersFiles) {
   scratch_.sh(R"(mkdir ../outside; printf three > ../outside/c.c; ln -s ../outside shared
                  ln -s "$PWD/a.c" sub/absolute; ln -s .. sub/up; ln -s loop loop; ln -s none dangling)");

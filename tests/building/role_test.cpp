@@ -63,12 +63,13 @@ TEST(Doctor, ExplainsRolesAndChoicesWithoutBuilding) {
       "core/"));
   const Output output = scratch.sh("culprit doctor");
   EXPECT_EQ(output.status, 0) << output.out << output.err;
-  EXPECT_THAT(output.out, AllOf(HasSubstr("clang version 22"), HasSubstr("CMake in core/"),
-                                HasSubstr("switch them on with BUILD_TESTS"),
-                                HasSubstr("named like a test\n    core/test_clamp.c"),
-                                HasSubstr("product, 1 file: vendor/ours.c in culprit.toml"),
-                                HasSubstr("vendored, 1 file: vendor in culprit.toml"),
-                                HasSubstr("No file matches gone")));
+  EXPECT_THAT(output.out,
+              AllOf(HasSubstr("clang version 22"), HasSubstr("CMake in core/"),
+                    HasSubstr("switch them on with BUILD_TESTS"),
+                    HasSubstr("named like a test\n    core/test_clamp.c"),
+                    HasSubstr("product, 1 file: vendor/ours.c in culprit.toml"),
+                    HasSubstr("vendored, 1 file: vendor in culprit.toml"),
+                    HasSubstr("sandbox for experiments works"), HasSubstr("No file matches gone")));
   EXPECT_FALSE(fs::exists(scratch.state()));
 }
 
@@ -77,8 +78,9 @@ TEST(Doctor, NamesWhatIsMissingAndHowToGetIt) {
                                     {".gitmodules", "[submodule \"z\"]\n\tpath = libs/z\n"}}));
   const Output output = scratch.sh("PATH=${PATH%%:*} culprit doctor");
   EXPECT_EQ(output.status, 2);
-  EXPECT_THAT(output.out, AllOf(HasSubstr("apt install meson"), HasSubstr("libs/z is empty"),
-                                HasSubstr("git submodule update")));
+  EXPECT_THAT(output.out,
+              AllOf(HasSubstr("apt install meson"), HasSubstr("libs/z is empty"),
+                    HasSubstr("apt install bubblewrap"), HasSubstr("git submodule update")));
 }
 
 }  // namespace

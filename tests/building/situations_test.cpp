@@ -189,6 +189,18 @@ check: unit
   EXPECT_EQ(scratch.sh(listing).out, before.out);
 }
 
+TEST(Situation, AnAutotoolsCheckoutNamesAllTheToolsThatItLacks) {
+  const Scratch scratch(
+      with_clamp({{"configure.ac", "AC_INIT\nLT_INIT\ndnl AM_GNU_GETTEXT_VERSION([0.19])\n"}}));
+  const Output output = scratch.sh("program=$(command -v culprit); PATH=/none $program run");
+  EXPECT_THAT(output.err, HasSubstr("needs make, autoreconf and libtoolize, which are not in"));
+  EXPECT_THAT(output.err, HasSubstr("apt install autoconf automake libtool make\n"));
+}
+
+TEST(Situation, ASourceThatWasNotGeneratedIsNotBlamedOnClang) {
+  expect_trouble(Scratch(built_by("cc -c lexer.c")), HasSubstr("such as flex"));
+}
+
 TEST(Situation, AFailedBuildShowsTheToolsErrorAndWhatToTry) {
   const Scratch scratch(with_clamp({{"CMakeLists.txt", cmake_start + cmake_unit + cmake_tests}}));
   scratch.write("clamp.c", "int outer(void) { int inner(void) { return 1; } return inner(); }");

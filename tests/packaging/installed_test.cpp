@@ -45,6 +45,8 @@ int main(void) { test_below(); test_within(); test_above(); })"}}) {}
     ASSERT_EQ(output.status, 1) << output.err;
     const nlohmann::json best = nlohmann::json::parse(output.out)["suspects"][0];
     EXPECT_EQ(best["line"], line_of("clamp.c", "FAULT"));
+    ASSERT_FALSE(best["fixes"].empty()) << output.out;
+    EXPECT_EQ(best["fixes"][0]["verified"], true);
     EXPECT_THAT(sh(program + " doctor").out, Not(HasSubstr(installation_root().string())));
   }
 

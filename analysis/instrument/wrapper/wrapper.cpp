@@ -19,6 +19,7 @@
 #include "analysis/runner/build/toolchain.h"
 #include "analysis/runner/build/user_files.h"
 #include "analysis/runner/config/role_rules.h"
+#include "analysis/support/arguments.h"
 #include "analysis/support/words.h"
 
 namespace culprit {
@@ -41,10 +42,6 @@ constexpr std::array lenient_flags = {"-Qunused-arguments",
                                       "-Wno-error=register",
                                       "-Wno-error=reserved-user-defined-literal",
                                       "-Wno-error=missing-template-arg-list-after-template-kw"};
-
-void append(Words& words, const Words& more) {
-  words.insert(words.end(), more.begin(), more.end());
-}
 
 /// A file in memory that Clang inherits and opens by name. It lasts as long as the wrapper.
 struct MemoryFile {
@@ -72,18 +69,16 @@ Outcome run_clang(bool cxx, Words arguments) {
     write_file(response.path(), text);
     arguments = {"@" + response.path()};
   }
-  std::string program = clang_path(cxx);
-  std::vector<char*> pointers = {program.data()};
-  for (std::string& argument : arguments) pointers.push_back(argument.data());
-  pointers.push_back(nullptr);
+  const std::string program = clang_path(cxx);
+  arguments.insert(arguments.begin(), program);
 
   const MemoryFile errors;
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, errors.descriptor, STDERR_FILENO);
   pid_t child = 0;
-  const int error =
-      posix_spawn(&child, program.c_str(), &actions, nullptr, pointers.data(), environ);
+  const int error = posix_spawn(&child, program.c_str(), &actions, nullptr,
+                                pointers_to(arguments).data(), environ);
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) throw Error("cannot run " + program, "Install it: apt install clang-22");
   int status = 0;

@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 #include <span>
 
 #include "analysis/runner/config/role_rules.h"
+#include "analysis/support/text.h"
 #include "analysis/support/words.h"
 
 namespace culprit {
@@ -23,7 +25,7 @@ bool is_chatter(std::string_view line) {
 
 bool starts_error(std::string_view line) {
   return has_any(line, {"error:", "CMake Error", "ERROR:", "undefined reference", "*** "}) ||
-         starts_with_any(line, {"FAILED:", "In file included from", "/usr/bin/ld:"});
+         starts_with_any(line, {"FAILED:", "Can't exec", "In file included from", "/usr/bin/ld:"});
 }
 
 /// The output from its first error, or else its end.
@@ -87,9 +89,13 @@ std::string advice(const Project& project, const BuildPlan& plan, bool while_con
   }
   if (has_any(output, {"Could NOT find", "Could not find a package", "file not found",
                        "cannot find -l", "No package '", "not found, tried", ": not found",
-                       "command not found", "or not executable", "were not found"})) {
+                       "command not found", "or not executable", "were not found", "Can't exec"})) {
     return "Something that the project needs is missing. Install it (on Debian, headers are in "
            "-dev packages), or switch that part off with an option after --.";
+  }
+  if (has_any(output, {"clang: error: no such file", "clang++: error: no such file"})) {
+    return "A source file is missing. If the build should make it, install the tool that does, "
+           "such as flex or bison.";
   }
   if (has_any(output, {"undefined reference", "undefined symbol"})) {
     return "If the project links in your own build, the cause may be that Culprit compiles with "
@@ -121,9 +127,20 @@ Error explain_failure(const Project& project, const BuildPlan& plan, bool while_
                   advice(project, plan, while_configuring, excerpt(result.output)), log.string()));
 }
 
-Error missing_tool(const std::string& tool, const std::string& package) {
-  return Error(fmt::format("this project needs {}, which is not in PATH", tool),
-               "Install it. On Debian: apt install " + package);
+void require_tools(const Project& project, const BuildPlan& plan) {
+  std::vector<std::string> tools;
+  std::set<std::string> packages;
+  for (const auto& [tool, package] : needed_tools(project, plan)) {
+    if (find_program(tool)) continue;
+    tools.push_back(tool);
+    packages.insert(package);
+  }
+  if (tools.empty()) return;
+  const bool is_one = tools.size() == 1;
+  throw Error(fmt::format("this project needs {}, which {} not in PATH", listed(tools),
+                          is_one ? "is" : "are"),
+              fmt::format("Install {}. On Debian: apt install {}", is_one ? "it" : "them",
+                          fmt::join(packages, " ")));
 }
 
 std::vector<std::string> missing_submodules(const fs::path& root) {

@@ -9,7 +9,8 @@ namespace culprit {
 Error explain_failure(const Project& project, const BuildPlan& plan, bool while_configuring,
                       const ProcessResult& result, const fs::path& log);
 
-Error missing_tool(const std::string& tool, const std::string& package);
+/// Throws an Error that names all of the needed_tools that are missing.
+void require_tools(const Project& project, const BuildPlan& plan);
 
 /// Those that Git has not checked out.
 std::vector<std::string> missing_submodules(const fs::path& root);

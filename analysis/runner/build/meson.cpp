@@ -124,7 +124,7 @@ Words expected_failures(const Workspace& workspace) {
     write_file(workspace.memo("expected-failures.py"), expected_failures_script);
     const Command script = {{"meson", "runpython", workspace.memo("expected-failures.py")},
                             workspace.build_folder()};
-    write_file(memo, workspace.run(configuring, script).output);
+    write_file(memo, workspace.run(building, script).output);
   }
   return split(read_file(memo), "\n");
 }

@@ -284,6 +284,19 @@ std::optional<fs::path> find_test_script(const Project& project, const BuildPlan
   return std::nullopt;
 }
 
+/// A checkout, unlike a release, lacks `configure`, and needs the tools that its macros name.
+std::vector<std::pair<std::string, std::string>> tools_of_autotools(const fs::path& folder) {
+  std::vector<std::pair<std::string, std::string>> tools = {{"make", "make"}};
+  if (holds(folder, "configure")) return tools;
+  tools.emplace_back("autoreconf", "autoconf automake");
+  const std::string macros = "\n" + read_if_present(folder / "configure.ac");
+  if (has_any(macros, {"\nLT_INIT", "\nAC_PROG_LIBTOOL"}))
+    tools.emplace_back("libtoolize", "libtool");
+  if (has_any(macros, {"\nAM_GNU_GETTEXT_VERSION"}))
+    tools.emplace_back("autopoint", "autopoint gettext");
+  return tools;
+}
+
 std::string describe(const Config& config, const BuildPlan& plan) {
   if (plan.system == BuildSystem::command) {
     return config.build ? fmt::format("Building with `{}`, from culprit.toml.", trim(*config.build))
@@ -342,8 +355,7 @@ std::vector<std::pair<std::string, std::string>> needed_tools(const Project& pro
     case BuildSystem::meson:
       return {{"meson", "meson"}, {"ninja", "ninja-build"}};
     case BuildSystem::autotools:
-      if (holds(project.root / plan.root, "configure")) return {{"make", "make"}};
-      return {{"make", "make"}, {"autoreconf", "autoconf automake libtool"}};
+      return tools_of_autotools(project.root / plan.root);
     case BuildSystem::make:
       return {{"make", "make"}};
     case BuildSystem::command:

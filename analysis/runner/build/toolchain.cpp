@@ -10,6 +10,7 @@
 #include "analysis/runner/build/state_file.h"
 #include "analysis/runner/build/user_files.h"
 #include "analysis/support/hash.h"
+#include "analysis/support/machine.h"
 #include "analysis/support/mapped_file.h"
 #include "analysis/support/words.h"
 
@@ -39,8 +40,7 @@ void write_script(const fs::path& path, const std::string& body) {
 std::set<std::string> compiler_names() {
   std::set<std::string> names = {"cc",    "c++",     "gcc",        "g++",
                                  "clang", "clang++", "culprit-cc", "culprit-c++"};
-  const char* search = std::getenv("PATH");
-  for (const std::string& folder : split(search != nullptr ? search : "", ":")) {
+  for (const std::string& folder : split(environment_variable("PATH"), ":")) {
     std::error_code unreadable;
     for (const fs::directory_entry& entry : fs::directory_iterator(folder, unreadable)) {
       if (names_compiler(entry.path().filename().native())) names.insert(entry.path().filename());

@@ -22,6 +22,12 @@ std::string start_of(const fs::path& file) {
   return bytes;
 }
 
+/// Writing one into the project must not make every test run again.
+bool is_report_or_bundle(std::string_view path) {
+  return is_any(path, {"culprit.html", "culprit.json", "culprit.md", "culprit.sarif"}) ||
+         (path.ends_with(".culprit") && !has_any(path, {"/"}));
+}
+
 bool is_litter(std::string_view name) {
   return is_any(name,
                 {".git", ".hg", ".svn", ".jj", ".cache", ".ccls-cache", ".idea", ".vs",
@@ -77,7 +83,8 @@ class Lister {
       const std::string name = entry.path().filename();
       const std::string path = prefix + name;
       const auto matches = [&](const std::string& glob) { return path_matches(glob, path); };
-      if (is_litter(name) || std::ranges::any_of(exclude_, matches)) continue;
+      if (is_litter(name) || is_report_or_bundle(path) || std::ranges::any_of(exclude_, matches))
+        continue;
       if (!entry.is_symlink(unreadable)) {
         add(path, entry.path());
       } else if (!name.starts_with("bazel-")) {

@@ -13,6 +13,8 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "analysis/support/arguments.h"
+
 namespace culprit::sandbox {
 namespace {
 
@@ -63,11 +65,7 @@ void become(const Call& call, const Streams& streams, const Limits& limits) {
       putenv(const_cast<char*>(variable.c_str()));
     }
   }
-  std::vector<char*> words;
-  words.reserve(call.arguments.size() + 1);
-  for (const std::string& word : call.arguments) words.push_back(const_cast<char*>(word.c_str()));
-  words.push_back(nullptr);
-  execvp(words[0], words.data());
+  execvp(call.arguments[0].c_str(), pointers_to(call.arguments).data());
 }
 
 std::vector<pid_t> processes_but(const std::set<pid_t>& spared) {

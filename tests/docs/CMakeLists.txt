@@ -1,0 +1,2 @@
+culprit_tests(docs)
+add_dependencies(docs_tests culprit)
