@@ -1,1 +1,1 @@
-culprit_library(diagnosis culprit_evidence culprit_runner culprit_tpp nlohmann_json::nlohmann_json)
+culprit_library(diagnosis culprit_evidence culprit_runner nlohmann_json::nlohmann_json)

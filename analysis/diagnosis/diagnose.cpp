@@ -8,7 +8,9 @@
 #include "analysis/diagnosis/explainer.h"
 #include "analysis/diagnosis/fixes.h"
 #include "analysis/diagnosis/reach.h"
+#include "analysis/evidence/kinds.h"
 #include "analysis/support/text.h"
+#include "analysis/tpp/model_file.h"
 
 namespace culprit {
 
@@ -29,21 +31,37 @@ class Diagnoser {
       }
     }
     read_traces();
+  }
+
+  Diagnosis diagnose() {
     if (!failures_.empty()) rank();
     summarise_functions();
     add_notes();
-    if (evidence.findings != nullptr) report_experiments(*evidence.findings);
+    if (evidence_.findings != nullptr) report_experiments(*evidence_.findings);
+    return std::move(diagnosis_);
   }
 
-  Diagnosis take() { return std::move(diagnosis_); }
+  std::vector<DescribedCause> describe_causes() {
+    std::vector<DescribedCause> causes;
+    if (failures_.empty()) return causes;
+    const Ppdg ppdg = learner_.finish(decoder_);
+    for (const FailureGroup& group : groups()) {
+      const Inquiry inquiry(background(ppdg), group);
+      DescribedCause& cause = causes.emplace_back();
+      cause.suspects = describe(inquiry, gather_signals(inquiry, {}), log_prior_from_history);
+      for (const LineId line : inquiry.lines)
+        cause.lines.push_back(decoder_.vertices[inquiry.line_vertex[line]].location());
+    }
+    return causes;
+  }
 
  private:
   /// One group of failures, with all that is worked out for it.
   struct Cause {
-    Cause(const Background& background, const FailureGroup& group, const DiagnosisOptions& options)
+    Cause(const Background& background, const FailureGroup& group,
+          const std::optional<tpp::Model>& model, const DiagnosisOptions& options)
         : inquiry(background, group),
-          fusion(is_learned(options.method) ? std::make_unique<Fusion>(inquiry, options.without)
-                                            : nullptr),
+          fusion(model ? std::make_unique<Fusion>(inquiry, *model, options.without) : nullptr),
           explainer(inquiry, fusion.get()) {}
 
     Inquiry inquiry;
@@ -119,16 +137,26 @@ class Diagnoser {
     return divides ? group_failures(all, passing_, decoder_) : std::vector<FailureGroup>{all};
   }
 
+  Background background(const Ppdg& ppdg) const {
+    return {ppdg,
+            passing_,
+            passing_values_,
+            evidence_.retired,
+            evidence_.program,
+            evidence_.findings,
+            evidence_.read_source};
+  }
+
   void rank() {
     const Ppdg ppdg = learner_.finish(decoder_);
-    const Background background{
-        ppdg, passing_, passing_values_, evidence_.retired, evidence_.program, evidence_.findings};
+    std::optional<tpp::Model> model;
+    if (is_learned(options_.method)) model = tpp::load_model(options_.model);
     std::deque<Cause> causes;
     std::vector<Candidate> candidates;
     for (const FailureGroup& group : groups()) {
       std::vector<std::string>& names = diagnosis_.groups.emplace_back();
       for (const Failure* failure : group) names.push_back(failure->name);
-      causes.emplace_back(background, group, options_);
+      causes.emplace_back(background(ppdg), group, model, options_);
       add_candidates(candidates, causes.back(), causes.size() - 1);
     }
     std::ranges::stable_sort(candidates, std::greater(), &Candidate::probability);
@@ -150,6 +178,7 @@ class Diagnoser {
                   .group = group});
       if (diagnosis_.suspects.size() <= options_.explained || place == options_.also_explain) {
         suspect.explanation = causes[group].explainer.explain(line);
+        if (model) suspect.evidence = causes[group].fusion->weighings(line.line);
       }
       if (const Fusion* fusion = causes[group].fusion.get();
           fusion != nullptr && options_.keep_signals) {
@@ -244,7 +273,12 @@ class Diagnoser {
 }  // namespace
 
 Diagnosis diagnose(const Evidence& evidence, const DiagnosisOptions& options) {
-  return Diagnoser(evidence, options).take();
+  return Diagnoser(evidence, options).diagnose();
+}
+
+std::vector<DescribedCause> describe_causes(const Evidence& evidence) {
+  const DiagnosisOptions options;
+  return Diagnoser(evidence, options).describe_causes();
 }
 
 }  // namespace culprit

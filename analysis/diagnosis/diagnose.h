@@ -10,6 +10,7 @@
 #include "analysis/diagnosis/diagnosis.h"
 #include "analysis/program/findings.h"
 #include "analysis/program/unit.h"
+#include "analysis/tpp/suspects.h"
 
 namespace culprit {
 
@@ -29,5 +30,13 @@ struct Evidence {
 
 /// The result depends on neither the catalog's numbering nor the order in which tests ran.
 Diagnosis diagnose(const Evidence& evidence, const DiagnosisOptions& options);
+
+/// What a model would be shown for one group of failures.
+struct DescribedCause {
+  tpp::Suspects suspects;
+  std::vector<Location> lines;
+};
+
+std::vector<DescribedCause> describe_causes(const Evidence& evidence);
 
 }  // namespace culprit

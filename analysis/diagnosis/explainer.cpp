@@ -37,6 +37,11 @@ class Comparison {
   }
 
   std::vector<std::string> sentences() const {
+    if (inquiry_.passes_in_other_form(seen_.vertex)) {
+      return {what_happened(Fact::state, seen_.state, ""),
+              fmt::format("The line ran in {} too, but there its function was compiled differently.",
+                          counted(inquiry_.passing.tests_with(Fact::line, vertex_.line), "passing test"))};
+    }
     if (learned_.empty())
       return {what_happened(Fact::state, seen_.state, ""), "No passing test got here."};
     if (same_state_.empty()) return {what_happened(Fact::state, seen_.state, ""), other_states()};
@@ -246,12 +251,9 @@ Explanation Explainer::explain(const RankedLine& line) {
     if (!sentence.empty()) explanation.sentences.push_back(std::move(sentence));
   };
 
-  std::vector<std::string> remarks;
-  if (fusion_ != nullptr) {
-    remarks = fusion_->remarks(line.line);
-    // Editors show the first sentence alone, so a reason that outweighs the comparison leads.
-    if (fusion_->has_leading_remark(line.line)) say(std::exchange(remarks.front(), ""));
-  }
+  auto [remarks, leads] = fusion_ != nullptr ? fusion_->remarks(line.line) : Fusion::Remarks();
+  // Editors show the first sentence alone, so a reason that outweighs the comparison leads.
+  if (leads) say(std::exchange(remarks.front(), ""));
   if (line.configuration) {
     const Comparison comparison(inquiry_, *line.configuration, occurrence);
     for (std::string& sentence : comparison.sentences()) say(std::move(sentence));

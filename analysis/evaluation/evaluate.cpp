@@ -10,7 +10,9 @@
 #include "analysis/evidence/formulas.h"
 #include "analysis/support/stopwatch.h"
 #include "analysis/support/text.h"
+#include "analysis/support/words.h"
 #include "analysis/support/workers.h"
+#include "analysis/tpp/model_file.h"
 
 namespace culprit::evaluation {
 namespace {
@@ -27,12 +29,22 @@ Formula formula_of(Method method) {
   return found == formulas.end() ? nullptr : found->second;
 }
 
+fs::path model_for(const Bug& bug, const fs::path& given) {
+  if (!fs::is_directory(given)) return given;
+  fs::path own = held_out_model(given, bug.group);
+  if (fs::exists(own)) return own;
+  throw Error(
+      fmt::format("{} has no model for the group '{}' of {}", given.string(), bug.group, bug.name),
+      "`culprit train CASES --held-out DIR` writes one for each group.");
+}
+
 /// Ranks one bug in every way that is asked for.
 class Trial {
  public:
   Trial(const Bug& bug, const KeptEvidence& kept, const EvaluationOptions& options,
         const std::stop_token& stop)
       : options_(options),
+        model_(model_for(bug, options.model)),
         evidence_(kept.evidence(stop)),
         scorer_(evidence_.program, bug.faults),
         result_{.name = bug.name,
@@ -53,7 +65,12 @@ class Trial {
           std::min(1.0, outcome.ranks.line / static_cast<double>(result_.executable_lines));
       result_.outcomes.push_back(outcome);
     }
-    if (options_.paper) result_.paper = measure_as_in_paper(evidence_, scorer_);
+    if (options_.paper) {
+      if (!first_learned_) first_learned_ = timed_diagnosis({}).diagnosis;
+      result_.paper = measure_as_in_paper(evidence_, scorer_, *first_learned_);
+    }
+    if (first_learned_ && first_learned_->experiments > 0)
+      result_.repair = repair_in(*first_learned_);
     return std::move(result_);
   }
 
@@ -65,6 +82,7 @@ class Trial {
 
   Timed timed_diagnosis(DiagnosisOptions options) const {
     options.explained = 0;
+    options.model = model_;
     const Stopwatch stopwatch;
     return {diagnose(evidence_, options), stopwatch.seconds()};
   }
@@ -73,7 +91,21 @@ class Trial {
     options.keep_signals = options_.keep_signals && result_.outcomes.empty();
     const auto [diagnosis, seconds] = timed_diagnosis(options);
     if (options.keep_signals) write_signal_rows(diagnosis.suspects);
-    return {.ranks = scorer_.as_listed(diagnosis), .seconds = seconds};
+    if (!first_learned_) first_learned_ = diagnosis;
+    return {.ranks = scorer_.as_listed(diagnosis),
+            .first_probability = diagnosis.suspects.empty() ? 0 : diagnosis.suspects[0].probability,
+            .seconds = seconds};
+  }
+
+  Repair repair_in(const Diagnosis& diagnosis) const {
+    const auto mending = std::ranges::find_if(diagnosis.suspects, [](const Suspect& suspect) {
+      return std::ranges::any_of(
+          suspect.fixes, [](const Fix& fix) { return fix.verified && fix.still_failing.empty(); });
+    });
+    const bool verified = mending != diagnosis.suspects.end();
+    return {
+        diagnosis.experiments, evidence_.findings->experiments_to_first_fix, verified,
+        verified && scorer_.faulty_among(diagnosis.suspects)[mending - diagnosis.suspects.begin()]};
   }
 
   /// The baselines list the same lines with the same counts, so one diagnosis serves them all.
@@ -113,10 +145,12 @@ class Trial {
   }
 
   const EvaluationOptions& options_;
+  fs::path model_;
   Evidence evidence_;
   Scorer scorer_;
   BugResult result_;
   std::optional<Timed> baseline_;
+  std::optional<Diagnosis> first_learned_;
 };
 
 }  // namespace
@@ -154,37 +188,54 @@ std::vector<Ranker> choose_rankers(const std::vector<std::string>& methods,
   return rankers;
 }
 
-Evaluation evaluate(const EvaluationOptions& options, const Monitor& monitor) {
+fs::path held_out_model(const fs::path& folder, const std::string& group) {
+  return folder / (replace_all(replace_all(group, "%", "%25"), "/", "%2F") + ".model");
+}
+
+void visit_evidence(const std::vector<Bug>& bugs, const EvaluationOptions& options,
+                    const std::string& stage, const Monitor& monitor,
+                    const std::function<void(std::size_t, const KeptEvidence&)>& take) {
   using Run = EvaluationOptions::Run;
-  const std::vector<Bug> bugs = find_bugs(options.cases, options.only);
   WorkFolder work(options.work);
   const bool takes_any = options.run == Run::none && !options.effort.is_none();
   const std::optional<Effort> wanted = takes_any ? std::nullopt : std::optional(options.effort);
-  std::vector<std::optional<BugResult>> results(bugs.size());
-  const auto rank_what_is_kept = [&](bool takes_left_out) {
-    for_each_index(options.jobs, bugs.size(), "Ranking", monitor, [&](std::size_t i) {
-      const Bug& bug = bugs[i];
-      const auto kept = results[i] ? std::nullopt : read_evidence(work, bug, wanted);
-      if (kept && kept->left_out.empty()) {
-        results[i] = Trial(bug, *kept, options, monitor.stop).carry_out();
-      } else if (kept && takes_left_out) {
-        results[i] = {.name = bug.name, .group = bug.group, .left_out = kept->left_out};
-      }
+  std::vector<std::uint8_t> visited(bugs.size());
+  const auto visit_what_is_kept = [&](bool takes_left_out) {
+    for_each_index(options.jobs, bugs.size(), stage, monitor, [&](std::size_t i) {
+      const auto kept = visited[i] != 0 ? std::nullopt : read_evidence(work, bugs[i], wanted);
+      if (!kept || (!kept->left_out.empty() && !takes_left_out)) return;
+      take(i, *kept);
+      visited[i] = 1;
     });
   };
 
-  if (options.run != Run::all) rank_what_is_kept(options.run != Run::missing_and_left_out);
+  if (options.run != Run::all) visit_what_is_kept(options.run != Run::missing_and_left_out);
   std::vector<const Bug*> missing;
   for (std::size_t i = 0; i < bugs.size(); ++i) {
-    if (!results[i]) missing.push_back(&bugs[i]);
+    if (visited[i] == 0) missing.push_back(&bugs[i]);
   }
   if (options.run != Run::none && !missing.empty()) {
     monitor.note(fmt::format("Running {} of {}; the evidence is kept in {}.", missing.size(),
                              counted(bugs.size(), "case"), work.path().string()));
-    collect_evidence(missing, work, {options.jobs, options.run != Run::missing, options.effort},
-                     monitor);
-    rank_what_is_kept(true);
+    collect_evidence(missing, work, {options.jobs, options.run != Run::missing, options.effort, [&](const Bug& bug) { return model_for(bug, options.model); }}, monitor);
+    visit_what_is_kept(true);
   }
+}
+
+Evaluation evaluate(const EvaluationOptions& options, const Monitor& monitor) {
+  const std::vector<Bug> bugs = find_bugs(options.cases, options.only);
+  // A bad model should not come to light only after hours of collecting.
+  std::set<fs::path> models;
+  for (const Bug& bug : bugs) models.insert(model_for(bug, options.model));
+  for (const fs::path& model : models) tpp::load_model(model);
+
+  std::vector<std::optional<BugResult>> results(bugs.size());
+  visit_evidence(bugs, options, "Ranking", monitor, [&](std::size_t i, const KeptEvidence& kept) {
+    const Bug& bug = bugs[i];
+    results[i] = kept.left_out.empty()
+                     ? Trial(bug, kept, options, monitor.stop).carry_out()
+                     : BugResult{.name = bug.name, .group = bug.group, .left_out = kept.left_out};
+  });
 
   Evaluation evaluation;
   for (const Ranker& ranker : options.rankers) evaluation.rankers.push_back(ranker.name);

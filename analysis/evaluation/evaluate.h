@@ -1,10 +1,12 @@
 // Scores ranking methods on a folder of bugs.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "analysis/evaluation/bug.h"
 #include "analysis/evaluation/paper.h"
 #include "analysis/evaluation/scoring.h"
 #include "analysis/program/effort.h"
@@ -37,12 +39,23 @@ struct EvaluationOptions {
   std::vector<Ranker> rankers;
   bool keep_signals = false;  ///< Those of the first ranker, which must be `fused`.
   bool paper = false;
+  /// For the learned methods: a model, or a folder with one for each group. Empty for the default.
+  fs::path model;
 };
 
 struct Outcome {
   Ranks ranks;
   double exam = 1;  ///< The share of the executable lines that is read to find the fault.
+  double first_probability = 0;  ///< What the first suspect is given.
   double seconds = 0;
+};
+
+/// What the experiments came to, as the first learned ranker shows it.
+struct Repair {
+  std::size_t experiments = 0;
+  std::size_t experiments_to_first_fix = 0;  ///< 0 if there is none.
+  bool verified = false;                     ///< A verified fix makes all tests pass.
+  bool on_fault = false;                     ///< The first such fix is on a faulty line.
 };
 
 struct BugResult {
@@ -57,12 +70,24 @@ struct BugResult {
   std::vector<Outcome> outcomes;  ///< One for each ranker.
   std::string signal_rows;
   std::optional<PaperMeasures> paper;
+  std::optional<Repair> repair;
 };
 
 struct Evaluation {
   std::vector<std::string> rankers;
   std::vector<BugResult> bugs;
 };
+
+/// Where a folder of models keeps the one that never saw a group.
+fs::path held_out_model(const fs::path& folder, const std::string& group);
+
+struct KeptEvidence;
+
+/// Runs the bugs that the options ask for, and calls `take` with the index and the evidence of each
+/// that has some, on several threads.
+void visit_evidence(const std::vector<Bug>& bugs, const EvaluationOptions& options,
+                    const std::string& stage, const Monitor& monitor,
+                    const std::function<void(std::size_t, const KeptEvidence&)>& take);
 
 /// Collects the evidence that is not kept yet, and ranks it. Throws Error on a bad case file.
 Evaluation evaluate(const EvaluationOptions& options, const Monitor& monitor);

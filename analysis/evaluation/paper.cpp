@@ -14,7 +14,7 @@ class Study {
  public:
   Study(const Evidence& evidence, const Scorer& scorer) : evidence_(evidence), scorer_(scorer) {}
 
-  PaperMeasures carry_out() {
+  PaperMeasures carry_out(const Diagnosis& fused) {
     const Ppdg ppdg = learn();
     for_each_trace(false, [&](const Trace& trace) { passing_.add_test(trace); });
     for_each_trace(true, [&](const Trace& trace) { failing_.add_test(trace); });
@@ -22,6 +22,7 @@ class Study {
     find_faulty_nodes();
     rank_by_rank_cp(ppdg);
     rank_by_tarantula();
+    rank_by_lines(fused.suspects);
     return measures_;
   }
 
@@ -81,6 +82,17 @@ class Study {
     measures_.median = median(ranks);
   }
 
+  void rank_by_lines(const std::vector<Suspect>& suspects) {
+    std::map<SourceLine, double> nodes;
+    for (const VertexId id : reached_) ++nodes[decoder_.lines[decoder_.vertices[id].line]];
+    const std::vector<bool> faulty = scorer_.faulty_among(suspects);
+    double rank = 1;
+    std::size_t i = 0;
+    for (; i < suspects.size() && !faulty[i]; ++i)
+      rank += nodes[{suspects[i].location.file, suspects[i].line()}];
+    measures_.fused = examined(i < suspects.size() ? rank : missed);
+  }
+
   void rank_by_tarantula() {
     const Stopwatch stopwatch(CLOCK_THREAD_CPUTIME_ID);
     std::vector<Scored> nodes;
@@ -107,8 +119,9 @@ class Study {
 
 }  // namespace
 
-PaperMeasures measure_as_in_paper(const Evidence& evidence, const Scorer& scorer) {
-  return Study(evidence, scorer).carry_out();
+PaperMeasures measure_as_in_paper(const Evidence& evidence, const Scorer& scorer,
+                                  const Diagnosis& fused) {
+  return Study(evidence, scorer).carry_out(fused);
 }
 
 }  // namespace culprit::evaluation

@@ -12,6 +12,7 @@ struct PaperMeasures {
   double best = 0;        ///< RankCP's, over the failing tests.
   double worst = 0;
   double median = 0;
+  double fused = 0;  ///< With all nodes of the lines before the fault.
   double tarantula = 0;
   double tarantula_worst_tie = 0;
   /// Processor time to read the passing traces and learn the PPDG from them.
@@ -20,6 +21,7 @@ struct PaperMeasures {
   double tarantula_seconds = 0;  ///< From the counts to the sorted list.
 };
 
-PaperMeasures measure_as_in_paper(const Evidence& evidence, const Scorer& scorer);
+PaperMeasures measure_as_in_paper(const Evidence& evidence, const Scorer& scorer,
+                                  const Diagnosis& fused);
 
 }  // namespace culprit::evaluation

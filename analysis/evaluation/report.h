@@ -13,4 +13,7 @@ std::string report_as_text(const Evaluation& evaluation, bool brief);
 
 std::string report_as_json(const Evaluation& evaluation);
 
+/// How often the first ranker's first suspect is faulty, against the probability that it is given.
+std::string reliability_plot(const Evaluation& evaluation);
+
 }  // namespace culprit::evaluation

@@ -28,6 +28,12 @@ Json ranker_json(const RankerSummary& summary) {
   }
   json["misses"] = summary.misses;
   json["seconds"] = summary.seconds;
+  for (const auto& [bugs, stated, right] : summary.calibration.bands) {
+    if (bugs == 0) continue;
+    json["calibration_error"] = summary.calibration.error;
+    json["reliability"].push_back(
+        {{"bugs", bugs}, {"stated", stated}, {"right", estimate_json(right)}});
+  }
   return json;
 }
 
@@ -43,6 +49,13 @@ Json summary_json(const Summary& summary, const std::vector<std::string>& ranker
       {"bugs", summary.bugs}, {"run_seconds", summary.run_seconds}, {"methods", Json::object()}};
   for (std::size_t i = 0; i < summary.rankers.size(); ++i) {
     json["methods"][rankers[i]] = ranker_json(summary.rankers[i]);
+  }
+  if (const auto& repair = summary.repair) {
+    json["fixes"] = {{"verified", estimate_json(repair->verified)},
+                     {"first_on_fault", estimate_json(repair->on_fault)},
+                     {"median_experiments", repair->experiments},
+                     {"median_experiments_to_first_fix", repair->median_to_first_fix},
+                     {"mean_experiments_to_first_fix", repair->mean_to_first_fix}};
   }
   if (!summary.paper) return json;
   Json& paper = json["paper"] = paper_costs(*summary.paper);
@@ -63,11 +76,18 @@ Json bug_json(const BugResult& bug, const std::vector<std::string>& rankers) {
                {"run_seconds", bug.run_seconds},
                {"methods", Json::object()}};
   for (std::size_t i = 0; i < rankers.size(); ++i) {
-    const auto& [ranks, exam, seconds] = bug.outcomes[i];
+    const auto& [ranks, exam, first_probability, seconds] = bug.outcomes[i];
     json["methods"][rankers[i]] = {{"rank", ranks.line},
                                    {"function_rank", ranks.function},
                                    {"exam", 100 * exam},
                                    {"seconds", seconds}};
+    if (first_probability > 0) json["methods"][rankers[i]]["first_probability"] = first_probability;
+  }
+  if (const auto& repair = bug.repair) {
+    json["fixes"] = {{"verified", repair->verified},
+                     {"first_on_fault", repair->on_fault},
+                     {"experiments", repair->experiments},
+                     {"experiments_to_first_fix", repair->experiments_to_first_fix}};
   }
   if (!bug.paper) return json;
   Json& paper = json["paper"] = paper_costs(*bug.paper);

@@ -76,7 +76,8 @@ std::string bug_table(const Evaluation& evaluation) {
     Row& row = rows.emplace_back(
         Row{bug.name, std::to_string(bug.passing_tests), std::to_string(bug.failing_tests),
             std::to_string(bug.executable_lines), fixed(bug.run_seconds, 1)});
-    for (const auto& [ranks, exam, seconds] : bug.outcomes) {
+    for (const Outcome& outcome : bug.outcomes) {
+      const Ranks& ranks = outcome.ranks;
       row.push_back(fmt::format("{} ({})", rank_text(ranks.line), rank_text(ranks.function)));
     }
   }
@@ -111,6 +112,30 @@ std::string sum_tables(const Evaluation& evaluation, const Summary& all) {
   }
   return table("In sum (Top-N and EXAM in %; seconds to rank one bug)", values) +
          table("95% bootstrap intervals", spans);
+}
+
+std::string calibration_table(const Evaluation& evaluation, const Summary& all) {
+  std::vector<Row> rows = {{"Method", "Error", "0-20%", "20-40%", "40-60%", "60-80%", "80-100%"}};
+  for (std::size_t i = 0; i < all.rankers.size(); ++i) {
+    const auto& [bands, error] = all.rankers[i].calibration;
+    if (std::ranges::all_of(bands, [](const Band& band) { return band.bugs == 0; })) continue;
+    Row& row = rows.emplace_back(Row{evaluation.rankers[i], fixed(error, 3)});
+    for (const auto& [bugs, stated, right] : bands)
+      row.push_back(bugs == 0 ? "-" : fmt::format("{:.0f}% of {}", right.value, bugs));
+  }
+  return table("How often the first suspect is faulty, by its probability", rows);
+}
+
+std::string repair_table(const RepairSummary& repair) {
+  const auto share = [](const Estimate& estimate) {
+    return fmt::format("{:.1f}% ({:.0f}-{:.0f})", estimate.value, estimate.low, estimate.high);
+  };
+  return table("Fixes",
+               {{"Bugs with a verified fix", share(repair.verified)},
+                {"Of those, the first is on a faulty line", share(repair.on_fault)},
+                {"Experiments, median", fixed(repair.experiments, 0)},
+                {"Experiments to the first fix, median", fixed(repair.median_to_first_fix, 0)},
+                {"Experiments to the first fix, mean", fixed(repair.mean_to_first_fix, 0)}});
 }
 
 std::string paper_bug_table(const Evaluation& evaluation) {
@@ -165,7 +190,8 @@ std::string report_as_text(const Evaluation& evaluation, bool brief) {
     if (summaries.groups.size() > 1) text += group_table(evaluation, summaries.groups);
   }
   if (all.paper) text += paper_time_table(summaries) + paper_score_table(*all.paper);
-  text += sum_tables(evaluation, all);
+  if (all.repair) text += repair_table(*all.repair);
+  text += calibration_table(evaluation, all) + sum_tables(evaluation, all);
   text += fmt::format("{} scored, {} left out.", counted(all.bugs, "bug"),
                       evaluation.bugs.size() - all.bugs);
   if (all.bugs > 0)

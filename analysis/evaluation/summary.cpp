@@ -1,6 +1,7 @@
 #include "analysis/evaluation/summary.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 namespace culprit::evaluation {
@@ -30,7 +31,32 @@ RankerSummary summarise_ranker(const Bugs& bugs, std::size_t ranker, const Boots
   summary.misses = std::ranges::count(ranks, missed);
   summary.exam = bootstrap.of_mean(each([](const Outcome& o) { return 100 * o.exam; }));
   summary.seconds = mean(each([](const Outcome& o) { return o.seconds; }));
+  std::vector<std::pair<double, bool>> firsts;
+  for (const BugResult* bug : bugs) {
+    const Outcome& outcome = bug->outcomes[ranker];
+    if (outcome.first_probability > 0)
+      firsts.emplace_back(outcome.first_probability, outcome.ranks.line == 1);
+  }
+  summary.calibration = calibration_of(firsts);
   return summary;
+}
+
+RepairSummary summarise_repairs(const Bugs& bugs, const Bootstrap& bootstrap) {
+  std::vector<double> verified;
+  std::vector<double> on_fault;
+  std::vector<double> experiments;
+  std::vector<double> to_first_fix;
+  for (const BugResult* bug : bugs) {
+    const Repair repair = bug->repair.value_or(Repair());
+    verified.push_back(repair.verified ? 100 : 0);
+    experiments.push_back(repair.experiments);
+    if (repair.verified) on_fault.push_back(repair.on_fault ? 100 : 0);
+    if (repair.experiments_to_first_fix > 0)
+      to_first_fix.push_back(repair.experiments_to_first_fix);
+  }
+  return {bootstrap.of_mean(verified),
+          on_fault.empty() ? Estimate() : Bootstrap(on_fault.size()).of_mean(on_fault),
+          median(experiments), median(to_first_fix), mean(to_first_fix)};
 }
 
 PaperSummary summarise_paper(const Bugs& bugs) {
@@ -64,10 +90,30 @@ Summary summarise_group(const std::string& group, const Bugs& bugs, std::size_t 
     summary.rankers.push_back(summarise_ranker(bugs, ranker, bootstrap));
   }
   if (bugs.front()->paper) summary.paper = summarise_paper(bugs);
+  if (std::ranges::any_of(bugs, [](const BugResult* bug) { return bug->repair.has_value(); }))
+    summary.repair = summarise_repairs(bugs, bootstrap);
   return summary;
 }
 
 }  // namespace
+
+Calibration calibration_of(const std::vector<std::pair<double, bool>>& firsts) {
+  Calibration calibration;
+  const std::size_t count = calibration.bands.size();
+  for (std::size_t band = 0; band < count; ++band) {
+    std::vector<double> stated;
+    std::vector<double> right;
+    for (const auto& [probability, is_faulty] : firsts) {
+      if (std::min<std::size_t>(probability * count, count - 1) != band) continue;
+      stated.push_back(100 * probability);
+      right.push_back(is_faulty ? 100 : 0);
+    }
+    if (stated.empty()) continue;
+    calibration.bands[band] = {stated.size(), mean(stated), Bootstrap(right.size()).of_mean(right)};
+    calibration.error += std::abs(mean(stated) - mean(right)) / 100 * stated.size() / firsts.size();
+  }
+  return calibration;
+}
 
 Summaries summarise(const Evaluation& evaluation) {
   Bugs all;

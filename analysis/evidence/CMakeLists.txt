@@ -1,1 +1,1 @@
-culprit_library(evidence culprit_ppdg)
+culprit_library(evidence culprit_ppdg culprit_tpp)

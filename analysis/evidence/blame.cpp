@@ -23,6 +23,14 @@ void add_neighbours(const Inquiry& inquiry, const Course& course, SignalTable& t
                            inquiry.place(dependence.to, dependence.from));
       });
     }
+    if (dependence.kind == Kind::control) {
+      const double narrowing =
+          gain(inquiry.score(Fact::line, effect), inquiry.score(Fact::line, cause));
+      table.raise(cause, Signal::controls_surprise, narrowing);
+      table.raise(effect, Signal::enters_rare_code, narrowing);
+    }
+    if (dependence.kind == Kind::omitted)
+      table.raise(cause, Signal::withholds_from_surprise, gain(after, before));
     const bool is_earlier =
         course.first_visit.get(dependence.from) < course.first_visit.get(dependence.to);
     if (dependence.kind != Kind::omitted && is_earlier) {
@@ -56,6 +64,7 @@ void add_functions(const Inquiry& inquiry, SignalTable& table) {
     const Vertex& vertex = inquiry.decoder.vertices[id];
     table.raise(vertex.line, Signal::function_surprise,
                 gain(best[vertex.routine], inquiry.line_surprise[vertex.line]));
+    table.raise(vertex.line, Signal::function_peak, inquiry.surprise[id] >= best[vertex.routine]);
   }
 }
 

@@ -1,5 +1,8 @@
 #include <fmt/format.h>
 
+#include <map>
+#include <set>
+
 #include "analysis/evidence/kinds.h"
 #include "analysis/ppdg/phrases.h"
 
@@ -47,10 +50,26 @@ void add_calls(const Inquiry& inquiry, const Course& course, SignalTable& table)
   }
 }
 
+/// A helper with many callers has been put to many tests.
+void add_callers(const Inquiry& inquiry, SignalTable& table) {
+  std::map<Callee, std::set<LineId>> callers;
+  for (const VertexId id : inquiry.vertices) {
+    for (const Callee callee : inquiry.decoder.vertices[id].node().callees)
+      callers[callee].insert(inquiry.line_of(id));
+  }
+  for (const LineId line : inquiry.lines) {
+    const Function& function = *inquiry.decoder.vertices[inquiry.line_vertex[line]].function;
+    const std::size_t count = callers[function.symbol].size();
+    table.set(line, Signal::callers, std::log1p(count));
+    table.set(line, Signal::called_by_test, count == 0 ? 1 : 0);
+  }
+}
+
 }  // namespace
 
 void add_crossings(const Inquiry& inquiry, SignalTable& table) {
   add_flows(inquiry, table);
+  add_callers(inquiry, table);
   for (const Course& course : inquiry.courses) add_calls(inquiry, course, table);
 }
 

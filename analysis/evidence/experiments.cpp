@@ -7,6 +7,7 @@
 
 #include "analysis/evidence/kinds.h"
 #include "analysis/support/text.h"
+#include "analysis/tpp/correction.h"
 
 namespace culprit {
 namespace {
@@ -62,6 +63,7 @@ void add_effects(LineId line, const LineTrials& trials, SignalTable& table) {
   const auto share = [&](std::uint32_t Effects::* effect) {
     return static_cast<double>(edits.*effect + forced.*effect) / tried;
   };
+  table.set(line, Signal::tried, 1);
   table.set(line, Signal::experiments, std::log1p(tried));
   table.set(line, Signal::inert, share(&Effects::inert));
   table.set(line, Signal::fatal, share(&Effects::fatal));
@@ -75,6 +77,19 @@ void add_effects(LineId line, const LineTrials& trials, SignalTable& table) {
               [] { return "A change here makes the test fail later, or in fewer checks."; });
 }
 
+Signal signal_of_edit(ChangeKind kind) {
+  using enum ChangeKind;
+  if (kind < negated) return Signal::terminal_cures;
+  if (kind < deleted) return Signal::condition_cures;
+  return kind == deleted ? Signal::deletion_cures : Signal::insertion_cures;
+}
+
+/// Sums how likely the line's cures were to be its correction, on a logarithmic scale.
+void add_likelihood(LineId line, Signal signal, double probability, SignalTable& table) {
+  constexpr double remote = 0.002;
+  table.set(line, signal, std::log(std::exp(table.get(line, signal)) + (probability / remote)));
+}
+
 void add_cure(const Inquiry& inquiry, LineId line, const Cure& cure, SignalTable& table) {
   const double reach = inquiry.counts(Fact::line, line).failing / inquiry.failing.tests();
   const double cured = reach * cure.cured.size() / std::max(1U, cure.failing_tried);
@@ -86,11 +101,15 @@ void add_cure(const Inquiry& inquiry, LineId line, const Cure& cure, SignalTable
   if (cure.standing != Cure::Standing::no_fix) {
     table.raise(line, Signal::fixed, 1, remark);
     table.raise(line, Signal::fix_support, std::log1p(cure.passing_tried));
+    add_likelihood(line, Signal::natural_fix, believed_probability(cure.change), table);
   }
   if (is_edit(kind)) {
+    const double quality = cured * unbroken * unbroken;
+    add_likelihood(line, Signal::natural_edit, quality * believed_probability(cure.change), table);
+    table.raise(line, signal_of_edit(kind), quality);
     table.raise(line, Signal::edit_cures, cured);
     table.raise(line, Signal::harmless_edit, cure.passing_broken == 0 ? cured : 0);
-    table.raise(line, Signal::best_edit, cured * unbroken * unbroken, remark);
+    table.raise(line, Signal::best_edit, quality, remark);
   } else if (is_partial(cure)) {
     const bool is_flip = kind == ChangeKind::forced_branch;
     table.raise(line, is_flip ? Signal::one_flip_cures : Signal::one_change_cures, cured, remark);
@@ -102,11 +121,12 @@ void add_cure(const Inquiry& inquiry, LineId line, const Cure& cure, SignalTable
 }  // namespace
 
 void add_experiments(const Inquiry& inquiry, SignalTable& table) {
-  if (inquiry.findings == nullptr) return;
-  std::map<SourceLine, LineId> ids;
-  for (const VertexId vertex : inquiry.vertices) {
-    ids.emplace(inquiry.decoder.lines[inquiry.line_of(vertex)], inquiry.line_of(vertex));
+  if (inquiry.findings == nullptr || inquiry.findings->lines.empty()) {
+    for (const LineId line : inquiry.lines) forget(table.row(line), EvidenceKind::experiments);
+    return;
   }
+  std::map<SourceLine, LineId> ids;
+  for (const LineId line : inquiry.lines) ids.emplace(inquiry.decoder.lines[line], line);
   std::set<std::string_view> failing;
   for (const Failure* failure : inquiry.failures) failing.insert(failure->name);
 
@@ -118,7 +138,14 @@ void add_experiments(const Inquiry& inquiry, SignalTable& table) {
         std::ranges::any_of(cure.cured, [&](const auto& name) { return failing.contains(name); });
     if (is_for_group && ids.contains(cure.change.line)) {
       add_cure(inquiry, ids[cure.change.line], cure, table);
+      table.set(ids[cure.change.line], Signal::tried, 1);
     }
+  }
+  add_nearby_cures(inquiry, table);
+  for (const LineId line : inquiry.lines) {
+    if (table.get(line, Signal::tried) > 0) continue;
+    float* const row = table.row(line).data();
+    std::fill(row + index_of(Signal::experiments), row + index_of(Signal::tried), NAN);
   }
 }
 

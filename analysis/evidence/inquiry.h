@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 
 #include "analysis/evidence/course.h"
 #include "analysis/evidence/failure_groups.h"
@@ -20,12 +21,22 @@ struct Background {
   const Program* retired = nullptr;
   const Program& program;
   const Findings* findings = nullptr;  ///< Null before any experiment.
+  const std::function<std::string(const std::string& path)>& read_source;
 };
 
 struct Inquiry : Background {
   Inquiry(const Background& background, FailureGroup group);
 
-  Counts counts(Fact kind, std::uint32_t id) const { return counts_of(kind, id, failing, passing); }
+  /// Macros and templates give one function several graphs. Where passing tests ran only other
+  /// graphs, nothing in this one is a surprise, so its facts get the passing tests of their lines.
+  Counts counts(Fact kind, std::uint32_t id) const {
+    Counts counts = counts_of(kind, id, failing, passing);
+    counts.passing += borrowed_[static_cast<std::size_t>(kind)].get(id);
+    return counts;
+  }
+  bool passes_in_other_form(VertexId vertex) const {
+    return borrowed_[static_cast<std::size_t>(Fact::vertex)].get(vertex) > 0;
+  }
   double score(Fact kind, std::uint32_t id) const { return ochiai(counts(kind, id)); }
   LineId line_of(VertexId vertex) const { return decoder.vertices[vertex].line; }
 
@@ -37,10 +48,19 @@ struct Inquiry : Background {
   Spectrum failing;
   /// Of a few of the failures, spread evenly over them. Each gets an equal share in a signal.
   std::deque<Course> courses;
-  std::vector<VertexId> vertices;  ///< All that any of the failures ran.
+  std::vector<VertexId> vertices;     ///< All that any of the failures ran.
+  std::vector<LineId> lines;          ///< Theirs, each once.
+  std::vector<VertexId> line_vertex;  ///< By line, the first of its vertices.
+  /// The lines of each function, in the order of the text.
+  std::vector<std::vector<LineId>> functions;
   /// By vertex and by line: the best score of any of its configurations or states.
   std::vector<double> surprise;
   std::vector<double> line_surprise;
+
+ private:
+  void borrow_passing_tests();
+
+  std::array<DenseTable<std::uint32_t>, static_cast<std::size_t>(Fact::last) + 1> borrowed_;
 };
 
 }  // namespace culprit

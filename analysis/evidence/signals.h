@@ -8,82 +8,12 @@
 #include <string>
 #include <vector>
 
+#include "analysis/evidence/signal_list.h"
 #include "analysis/ppdg/decoder.h"
 
 namespace culprit {
 
-/// diagnosis/fusion.cpp names each signal's kind and gives its weight.
-enum class Signal {
-  line_spectrum,
-  failing_share,
-  in_every_failure,
-  necessary_gain,
-  sufficient,
-  peak,
-  function_spectrum,
-  state_gain,
-  configuration_gain,
-  rank_cp,
-  early_surprise,
-  flow_read_gain,
-  flow_write_gain,
-  caller_gain,
-  value_gain,
-  out_of_range,
-  used_by_surprise,
-  follows_surprise,
-  beside_surprise,
-  function_surprise,
-  in_slice,
-  near_failure,
-  at_failure,
-  recency,
-  after_failure,
-  branch_not_taken,
-  stopped_here,
-  on_stack,
-  function_on_stack,
-  in_message,
-  named_by_test,
-  is_condition,
-  is_equality,
-  fills_in,
-  is_step,
-  is_declaration,
-  is_ordering,
-  is_compound,
-  is_jump,
-  is_return,
-  is_call,
-  has_constant,
-  has_arithmetic,
-  complexity,
-  executions,
-  // Those of experiments mean something only where the first is above zero.
-  experiments,
-  inert,
-  no_effect,
-  fatal,
-  progress,
-  switches_off,
-  curing_share,
-  edit_cures,
-  best_edit,
-  harmless_edit,
-  fixed,
-  fix_support,
-  forcing_cures,
-  one_flip_cures,
-  one_change_cures,
-  changed,
-  departs,
-  leads_to_departure,
-  last = leads_to_departure
-};
-
-inline constexpr std::size_t signal_count = static_cast<std::size_t>(Signal::last) + 1;
-
-/// Scores are added up and exponentiated, so a spectrum's score enters as its logarithm.
+/// Odds are products, so a spectrum's score enters as its logarithm.
 inline double log_score(double score) { return std::log(score + 0.01); }
 
 /// How much better one fact separates failing from passing tests than another does.
@@ -91,14 +21,23 @@ inline double gain(double score, double over) {
   return std::max(0.0, log_score(score) - log_score(over));
 }
 
+/// A line's signals. NaN stands for what is unknown.
+using SignalRow = std::array<float, signal_count>;
+
+inline void forget(SignalRow& row, EvidenceKind kind) {
+  for (std::size_t i = 0; i < signal_count; ++i) {
+    if (signal_kinds[i] == kind) row[i] = NAN;
+  }
+}
+
 class SignalTable {
  public:
-  using Row = std::array<float, signal_count>;
   /// Written out only for the few lines that are explained.
   using Remark = std::function<std::string()>;
 
   explicit SignalTable(std::size_t line_count) : rows_(line_count), remarks_(line_count) {}
 
+  double get(LineId line, Signal signal) const { return rows_[line][index_of(signal)]; }
   void set(LineId line, Signal signal, double value) { cell(line, signal) = value; }
   void add(LineId line, Signal signal, double value) { cell(line, signal) += value; }
 
@@ -119,15 +58,16 @@ class SignalTable {
     }
   }
 
-  const Row& row(LineId line) const { return rows_[line]; }
+  SignalRow& row(LineId line) { return rows_[line]; }
+  const SignalRow& row(LineId line) const { return rows_[line]; }
   const std::vector<std::pair<Signal, Remark>>& remarks(LineId line) const {
     return remarks_[line];
   }
 
  private:
-  float& cell(LineId line, Signal signal) { return rows_[line][static_cast<std::size_t>(signal)]; }
+  float& cell(LineId line, Signal signal) { return rows_[line][index_of(signal)]; }
 
-  std::vector<Row> rows_;
+  std::vector<SignalRow> rows_;
   std::vector<std::vector<std::pair<Signal, Remark>>> remarks_;
 };
 

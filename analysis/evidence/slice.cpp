@@ -40,6 +40,26 @@ std::map<LineId, unsigned> slice_of(const Inquiry& inquiry, const Course& course
   return distances;
 }
 
+/// How few new things the test did between a line's first, or last, new behaviour and its failure.
+void add_lateness(const Inquiry& inquiry, const Course& course, SignalTable& table) {
+  const double share = 1 / static_cast<double>(inquiry.courses.size());
+  const auto end = static_cast<double>(course.visits_before_failure);
+  std::map<LineId, std::pair<double, double>> spans;
+  for (std::size_t visit = 0; visit < course.visits_before_failure; ++visit) {
+    const Meaning& meaning =
+        inquiry.decoder.meaning(course.failure->trace.visits[visit].observation);
+    for_each_fact(meaning, inquiry.decoder, [&](Fact kind, std::uint32_t line) {
+      if (kind == Fact::line) spans.try_emplace(line, visit, visit).first->second.second = visit;
+    });
+  }
+  constexpr double few = 10;
+  const auto lateness = [&](double visit) { return std::log((end + few) / (end - visit + few)); };
+  for (const auto& [line, span] : spans) {
+    table.add(line, Signal::begun_late, share * lateness(span.first));
+    table.add(line, Signal::changed_late, share * lateness(span.second));
+  }
+}
+
 void add_course(const Inquiry& inquiry, const Course& course, SignalTable& table) {
   const double share = 1 / static_cast<double>(inquiry.courses.size());
   const auto slice = slice_of(inquiry, course);
@@ -83,7 +103,10 @@ void add_course(const Inquiry& inquiry, const Course& course, SignalTable& table
 }  // namespace
 
 void add_slice(const Inquiry& inquiry, SignalTable& table) {
-  for (const Course& course : inquiry.courses) add_course(inquiry, course, table);
+  for (const Course& course : inquiry.courses) {
+    add_course(inquiry, course, table);
+    add_lateness(inquiry, course, table);
+  }
 }
 
 }  // namespace culprit

@@ -43,6 +43,20 @@ void add_frames(const Inquiry& inquiry, const Course& course, SignalTable& table
   }
 }
 
+/// A check that is missing would have stood shortly before the line that stopped.
+void add_lines_before(const Inquiry& inquiry, const Course& course, SignalTable& table) {
+  constexpr std::size_t frames = 4;
+  for (std::size_t depth = 0; depth < std::min(frames, course.stack.size()); ++depth) {
+    const LineId frame = inquiry.line_of(course.stack[depth]);
+    for (const std::vector<LineId>& lines : inquiry.functions) {
+      const auto at = std::ranges::find(lines, frame);
+      for (auto line = lines.begin(); at != lines.end() && line != at; ++line) {
+        table.raise(*line, Signal::before_frame, 1 / std::sqrt((at - line) * (depth + 1)));
+      }
+    }
+  }
+}
+
 /// Sanitizers and assertions give places as FILE:LINE, with whatever folder they were built in.
 bool names_line(std::string_view message, const SourceLine& line) {
   const std::string place =
@@ -78,6 +92,7 @@ void add_message(const Inquiry& inquiry, const Course& course, SignalTable& tabl
 void add_stack(const Inquiry& inquiry, SignalTable& table) {
   for (const Course& course : inquiry.courses) {
     add_frames(inquiry, course, table);
+    add_lines_before(inquiry, course, table);
     add_message(inquiry, course, table);
   }
 }

@@ -10,6 +10,7 @@
 #include "analysis/pipeline/checkout.h"
 #include "analysis/pipeline/dismissals.h"
 #include "analysis/pipeline/pipeline.h"
+#include "analysis/runner/config/config.h"
 #include "analysis/support/hash.h"
 
 namespace culprit {
@@ -96,11 +97,9 @@ Diagnosis stored_diagnosis(const Project& project, Store& store, const Diagnosis
   {
     const Transaction reading = store.read();
     manifest = store.manifest();
-    DiagnosisOptions in_force = options;
-    for (SourceLine& line : dismissed_lines(store, manifest)) {
-      in_force.dismissed.push_back(std::move(line));
-    }
-    key = content_hash(encode(in_force.dismissed), store.revision() ^ installation_stamp());
+    const DiagnosisOptions in_force = with_stored_choices(project, store, options);
+    key = content_hash(encode(in_force.dismissed),
+                       store.revision() ^ installation_stamp() ^ file_stamp(in_force.model));
     if (cacheable) cached = store.cached_diagnosis(key);
     if (cached) {
       diagnosis = diagnosis_from_json(*cached);
@@ -160,10 +159,13 @@ Evidence evidence_of(const Knowledge& knowledge, const std::map<std::string, std
           .findings = knowledge.findings.experiments > 0 ? &knowledge.findings : nullptr};
 }
 
-DiagnosisOptions with_stored_choices(const Project& /*project*/, const Store& store,
+DiagnosisOptions with_stored_choices(const Project& project, const Store& store,
                                      DiagnosisOptions options) {
   for (SourceLine& line : dismissed_lines(store, store.manifest()))
     options.dismissed.push_back(std::move(line));
+  if (!options.model.empty()) return options;
+  const std::string configured = read_config(project.root).model;
+  if (!configured.empty()) options.model = project.root / configured;
   return options;
 }
 

@@ -138,6 +138,10 @@ std::set<std::uint32_t> syntax_on(const Function& function, const SourceLine& li
 
 }  // namespace
 
+double believed_probability(const Change& change) {
+  return belief_about(change.kind).rate * believed_share(change);
+}
+
 Corrector::Corrector(const Program& program, const std::string& model_path)
     : Corrector(program, tpp::load_model(model_path)) {}
 

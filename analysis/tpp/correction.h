@@ -12,6 +12,9 @@
 
 namespace culprit {
 
+/// That this is the correction, given that its line is the faulty one, before any training.
+double believed_probability(const Change& change);
+
 /// The buggy terminal is an attribute, and the true one is hidden. So the probability of a new
 /// terminal is how often such a slip is made, times how much better the model finds it to suit the
 /// tree around it; the likeliest is the MAP state. Changes of the tree's shape, which reorder,

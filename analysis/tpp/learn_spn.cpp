@@ -121,9 +121,11 @@ class Learner {
     for (int round = 0; round < rounds; ++round) {
       const Network pair{
           {product_of_leaves(clusters[0], scope), product_of_leaves(clusters[1], scope)}};
+      const double lead =
+          round == 0 ? 0 : std::log((clusters[0].size() + 1.0) / (clusters[1].size() + 1.0));
       clusters = {};
       for (const Row row : rows)
-        clusters[pair.log_probability(1, row) > pair.log_probability(0, row)].push_back(row);
+        clusters[pair.log_probability(1, row) > pair.log_probability(0, row) + lead].push_back(row);
     }
     return clusters;
   }

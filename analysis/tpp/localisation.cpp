@@ -6,8 +6,8 @@ Localisation::Localisation(const Model& model, const Suspects& suspects,
                            std::span<const std::string_view> names)
     : model_(model),
       suspects_(suspects),
-      names_(names),
-      values_(model.observe(names, suspects.signals)) {
+      observer_(model, names),
+      values_(observer_.observe(suspects.signals)) {
   groundings_.reserve(suspects.trees.size());
   for (const Observed& observed : observed_trees(suspects.trees, values_)) {
     for (std::uint32_t line = 0; line < observed.tree->lines.size(); ++line)
@@ -25,7 +25,7 @@ double Localisation::score(std::size_t line, std::span<const float> signals,
                            double log_prior) const {
   const auto [tree, own] = places_[line];
   return model_.sharpness *
-         (groundings_[tree].log_odds(own, model_.observe(names_, signals)) + log_prior);
+         (groundings_[tree].log_odds(own, observer_.observe(signals)) + log_prior);
 }
 
 }  // namespace culprit::tpp

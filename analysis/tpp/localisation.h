@@ -2,15 +2,9 @@
 #pragma once
 
 #include "analysis/tpp/grounding.h"
+#include "analysis/tpp/suspects.h"
 
 namespace culprit::tpp {
-
-/// The functions that one group of failing tests ran. Lines are in the order of the trees' own.
-struct Suspects {
-  std::vector<Tree> trees;
-  std::vector<float> signals;     ///< A row for each line. NaN is unknown.
-  std::vector<float> log_priors;  ///< What multiplies each line's odds, from outside the model.
-};
 
 /// Refers to its arguments. `names` are those of the signals in a row.
 class Localisation {
@@ -32,7 +26,7 @@ class Localisation {
 
   const Model& model_;
   const Suspects& suspects_;
-  std::span<const std::string_view> names_;
+  Observer observer_;
   std::vector<Value> values_;
   std::vector<Grounding> groundings_;
   std::vector<Place> places_;

@@ -32,22 +32,27 @@ std::vector<UnitId> add_products(Model& model, std::size_t count, Random& random
 }  // namespace
 
 Value Attribute::value_of(float signal) const {
-  return std::isnan(signal) ? unknown : std::ranges::upper_bound(edges, signal) - edges.begin();
+  // Edges are few, and counting them has no branch to mispredict.
+  unsigned below = 0;
+  for (const float edge : edges) below += edge <= signal ? 1 : 0;
+  return std::isnan(signal) ? unknown : below;
 }
 
-std::vector<Value> Model::observe(std::span<const std::string_view> names,
-                                  std::span<const float> signals) const {
-  const std::size_t lines = names.empty() ? 0 : signals.size() / names.size();
-  std::vector<std::size_t> columns;
-  columns.reserve(attributes.size());
-  for (const Attribute& attribute : attributes)
-    columns.push_back(std::ranges::find(names, attribute.name) - names.begin());
-  std::vector<Value> values;
-  values.reserve(lines * attributes.size());
+Observer::Observer(const Model& model, std::span<const std::string_view> names)
+    : attributes_(model.attributes), width_(names.size()) {
+  for (const Attribute& attribute : attributes_)
+    columns_.push_back(std::ranges::find(names, attribute.name) - names.begin());
+}
+
+std::vector<Value> Observer::observe(std::span<const float> signals) const {
+  const std::size_t lines = signals.size() / width_;
+  std::vector<Value> values(lines * attributes_.size(), unknown);
+  Value* value = values.data();
   for (std::size_t line = 0; line < lines; ++line) {
-    const auto row = signals.subspan(line * names.size(), names.size());
-    for (std::size_t i = 0; i < attributes.size(); ++i)
-      values.push_back(columns[i] < row.size() ? attributes[i].value_of(row[columns[i]]) : unknown);
+    for (std::size_t i = 0; i < attributes_.size(); ++i, ++value) {
+      if (columns_[i] < width_)
+        *value = attributes_[i].value_of(signals[(line * width_) + columns_[i]]);
+    }
   }
   return values;
 }

@@ -54,14 +54,24 @@ struct Model {
     return rules[static_cast<std::size_t>(production)];
   }
 
-  /// The rows of attributes, end to end, for rows of signals that have these names. Attributes that
-  /// are not among them are unknown, and signals that the model never learned are passed over.
-  std::vector<Value> observe(std::span<const std::string_view> names,
-                             std::span<const float> signals) const;
-
   /// Makes the choices of each non-terminal add up to 1 in each class.
   void normalise_choices();
   void drop_unused_units();
+};
+
+/// Turns rows of signals that have these names into rows of a model's attributes. Attributes that
+/// are not among them are unknown, and signals that the model never learned are passed over.
+class Observer {
+ public:
+  Observer(const Model& model, std::span<const std::string_view> names);
+
+  /// The rows are end to end.
+  std::vector<Value> observe(std::span<const float> signals) const;
+
+ private:
+  const std::vector<Attribute>& attributes_;
+  std::size_t width_;
+  std::vector<std::size_t> columns_;
 };
 
 /// The paper's fixed structure, with random weights. Clean lines have a product of leaves for each

@@ -84,11 +84,12 @@ std::vector<Contest> contests_of(std::span<const Example> examples, const Model&
     sum += example.weight;
     squares += example.weight * example.weight;
   }
+  const Observer observer(model, options.names);
   std::vector<Contest> contests;
   contests.reserve(examples.size());
   for (const auto& [suspects, buggy, weight] : examples) {
-    contests.push_back({suspects->trees, model.observe(options.names, suspects->signals),
-                        suspects->log_priors, buggy, weight * sum / squares});
+    contests.push_back({suspects->trees, observer.observe(suspects->signals), suspects->log_priors,
+                        buggy, weight * sum / squares});
   }
   return contests;
 }

@@ -34,6 +34,8 @@ struct Options {
   std::string format = "text";
   std::string output;
   std::string signals;
+  std::string model;
+  std::string plot;
   std::string into;
   SeedOptions seeding;
 };
@@ -69,20 +71,26 @@ int seed(Options& options, const Monitor& monitor) {
 
 int score(const Options& options, const Monitor& monitor) {
   std::vector<std::string> methods = options.methods;
-  if (methods.empty() && !options.paper) methods.assign(method_names.begin(), method_names.end());
-  if (!options.signals.empty()) methods.emplace_back(to_string(Method::fused));
-  const Evaluation evaluation = evaluate(
-      {.cases = options.folder,
-       .only = options.only,
-       .work = options.work,
-       .jobs = options.jobs,
-       .run = cases_to_run(options),
-       .effort = counted_effort(options.budget.value_or(Effort().seconds), !options.unordered),
-       .rankers = choose_rankers(methods, options.without, options.ablate),
-       .keep_signals = !options.signals.empty(),
-       .paper = options.paper},
-      monitor);
+  if (methods.empty() && !options.paper) {
+    methods.assign(method_names.begin(), method_names.end());
+    std::erase(methods, to_string(Method::tpp));  // It is what `fused` ranks by.
+  }
+  if (!options.signals.empty() || !options.plot.empty())
+    methods.emplace_back(to_string(Method::fused));
+  const Evaluation evaluation =
+      evaluate({.cases = options.folder,
+                .only = options.only,
+                .work = options.work,
+                .jobs = options.jobs,
+                .run = cases_to_run(options),
+                .effort = counted_effort(options.budget.value_or(Effort().seconds), !options.unordered),
+.rankers = choose_rankers(methods, options.without, options.ablate),
+                .keep_signals = !options.signals.empty(),
+                .paper = options.paper,
+                .model = options.model},
+               monitor);
   if (!options.signals.empty()) deliver(signal_table(evaluation), options.signals);
+  if (!options.plot.empty()) deliver(reliability_plot(evaluation), options.plot);
   deliver(options.format == "json" ? report_as_json(evaluation)
                                    : report_as_text(evaluation, options.brief),
           options.output);
@@ -108,6 +116,8 @@ const Registration registration([] {
        {method_names.begin(), method_names.end()}},
       {"--without", "A kind of evidence that fused is to do without", &options->without},
       {"--ablate", "Also score fused without each kind of evidence in turn", &options->ablate},
+      {"--model", "A model from train, or the folder that its --held-out made", &options->model},
+      {"--plot", "Draw how well the probabilities hold to this file, as SVG", &options->plot},
       {"--paper", "Give the PPDG paper's measures", &options->paper},
       {"--signals", "Write each ranked line's signals to this file, as TSV", &options->signals},
       {"--format", "Default: text", &options->format, {"text", "json"}},

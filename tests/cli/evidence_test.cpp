@@ -94,6 +94,8 @@ TEST(Evidence, ARegressionIsPutDownToTheChangeThatAlteredBehaviour) {
   EXPECT_THAT(explanation(project, report),
               AllOf(HasSubstr("This has changed since price(3, 0) == 27 last passed."),
                     HasSubstr("first departs from its last passing run")));
+  EXPECT_EQ(project.suspect(report).first["evidence"][0]["kind"], "history");
+  EXPECT_GT(project.suspect(report).first["evidence"][0]["factor"], 10);
   EXPECT_THAT(explanation(project, project.json("run --no-history")),
               testing::Not(HasSubstr("changed")));
 }
@@ -121,6 +123,26 @@ TEST(Evidence, TwoUnrelatedBugsGetAListEach) {
   EXPECT_THAT(project.sh("culprit report").out,
               AllOf(HasSubstr("Cause 1 of 2: magnitude"), HasSubstr("Cause 2 of 2: larger")));
   EXPECT_EQ(project.json("report --focus 'larger(1, 2) == 2'")["suspects"].size(), 2U);
+}
+
+TEST(Evidence, AFunctionThatIsCompiledDifferentlyForTheFailingTestIsNoSurpriseForThat) {
+  const Subject project(R"(
+    int scale(int x) {
+      int size = x < 0 ? -x : x;  // SHARED
+    #ifdef CHECKED
+      if (size > 1000) return 0;
+    #endif
+      return size * 2;
+    }
+    int shifted(int x) { return x + 2; }  // FAULT)",
+                        {"scale(2) == 4", "scale(-2) == 4", "shifted(scale(2)) == 5"});
+  project.replace("culprit.toml", "-o unit", "-o unit && $CC -w -DCHECKED unit_test.c -o checked");
+  project.replace("culprit.toml", "./unit 2", "./checked 2");
+  const nlohmann::json report = project.json();
+  EXPECT_LT(project.suspect(report).second, project.suspect(report, "SHARED").second);
+  EXPECT_THAT(explanation(project, report, "SHARED"),
+              AllOf(HasSubstr("ran in 2 passing tests too, but there its function was compiled"),
+                    testing::Not(HasSubstr("No passing test"))));
 }
 
 TEST(Evidence, WhenThereIsLittleToGoOnItSaysSo) {

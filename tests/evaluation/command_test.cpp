@@ -132,6 +132,63 @@ TEST_F(Cases, GetTheRankThatTheUserSees) {
   EXPECT_EQ(suspects.at(methods["fused"]["rank"].get<std::size_t>() - 1)["source"], "return x -");
 }
 
+TEST_F(Cases, TeachAModelThatRunsAndScoresCanUse) {
+  // These teams' faults are always blamed on the last line, which no general model would rank
+  // first.
+  for (const std::string group : {"one", "two/2"}) {
+    add(group + "/a", "x < 0", "x < 5", "return result", "group = '" + group + "'");
+    add(group + "/b", "excess;  //", "excess - 1;  //", "return result", "group = '" + group + "'");
+  }
+  const auto ranks = [&](const std::string& arguments) {
+    std::vector<double> found;
+    const json report = eval("--method tpp " + arguments);
+    for (const json& bug : report["bugs"]) found.push_back(bug["methods"]["tpp"]["rank"]);
+    return found;
+  };
+  const test::Output trained = sh("culprit train cases -j1 --held-out models");
+  EXPECT_EQ(trained.out,
+            "Wrote culprit.model, learned from 4 bugs.\n"
+            "Wrote 2 models to models, each learned without one group.\n")
+      << trained.err;
+  EXPECT_THAT(ranks(""), testing::Each(testing::Gt(1)));
+  EXPECT_THAT(ranks("--model culprit.model"), testing::ElementsAre(1, 1, 1, 1));
+  EXPECT_THAT(ranks("--model models --plot plot.svg"), testing::ElementsAre(1, 1, 1, 1));
+  EXPECT_THAT(read("plot.svg"), HasSubstr("4 bugs, calibration error"));
+  EXPECT_EQ(
+      sh("mv cases/two . && culprit train cases && cmp culprit.model models/two%2F2.model").status,
+      0);
+
+  sh("cp cases/one/b/buggy/code.c clamp");
+  const auto first = [&](const std::string& command) {
+    return json::parse(sh("culprit " + command + " --format json").out)["suspects"][0];
+  };
+  const std::uint32_t blamed = line_of("clamp/code.c", "return result");
+  EXPECT_NE(first("run clamp")["line"], blamed);
+  EXPECT_EQ(first("report clamp --model culprit.model")["line"], blamed);
+  write("clamp/culprit.toml", "model = '../culprit.model'\n" + read("clamp/culprit.toml"));
+  EXPECT_EQ(first("report clamp")["line"], blamed);
+  sh("truncate -s 100 culprit.model");
+  EXPECT_THAT(sh("culprit report clamp").err, HasSubstr("culprit.model: the data is damaged"));
+}
+
+TEST_F(Cases, CannotTeachWithBadOptions) {
+  add("a", "limit = 9", "limit = 8", "LIMIT");
+  const std::pair<std::string, std::string> mistakes[] = {
+      {"train cases", "there is nothing to learn from"},
+      {"train cases --signal z", "there is no signal named z"},
+      {"train cases --classes 0", "must each be at least 1"},
+      {"train cases --weight -1", "--weight takes a number"},
+      {"train cases --weight 1 --weight 2", "given 2 times for 1 folder"},
+      {"train cases --held-out models", "--held-out needs groups"},
+      {"eval cases --model cases", "has no model for the group"},
+      {"eval cases --model clamp/code.c", "it is not a model"}};
+  for (const auto& [command, message] : mistakes) {
+    const test::Output output = sh("culprit " + command);
+    EXPECT_EQ(output.status, 2);
+    EXPECT_THAT(output.err, HasSubstr(message));
+  }
+}
+
 TEST_F(Cases, RunOnlyWhenTheirContentIsNew) {
   add_wrong_return("a", "");
   add("b", "x < 0", "x < 5", "x < 0", "");
@@ -194,10 +251,10 @@ TEST_F(Cases, SeeNothingOfTheCaseBefore) {
 
   WorkFolder work(root() / "work");
   const std::vector<Bug> bugs = find_bugs(root() / "cases", {});
-  const KeptEvidence regression = decode_evidence(read_file(evidence_file(work, bugs[0])));
+  const KeptEvidence regression = read_evidence(work, bugs[0]).value();
   EXPECT_THAT(regression.knowledge->last_green, testing::ElementsAre(testing::Key("./code 12 9")));
   EXPECT_EQ(regression.evidence({}).retired->functions.size(), 1);
-  const KeptEvidence plain = decode_evidence(read_file(evidence_file(work, bugs[1])));
+  const KeptEvidence plain = read_evidence(work, bugs[1]).value();
   EXPECT_EQ(plain.evidence({}).last_green, nullptr);
 }
 

@@ -248,6 +248,7 @@ Config read_config(const fs::path& root) {
       {"exclude", into(config.exclude, list_of)},
       {"set_aside", into(config.set_aside, list_of)},
       {"timeout", into(config.timeout_seconds, seconds_of)},
+      {"model", into(config.model, text_of)},
       {"discover", into(config.discover, flag_of)},
       {"environment", into(config.environment, variables_of)},
       {"roles", [&](const toml::node& node) { config.roles = read_roles(table_of(node), top); }},

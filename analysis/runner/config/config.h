@@ -33,6 +33,7 @@ struct Config {
   std::vector<std::string> exclude;
   std::vector<std::string> set_aside;
   std::optional<double> timeout_seconds;
+  std::string model;  ///< Relative to the project's root.
   bool discover = false;
   std::map<std::string, std::string> environment;
   std::vector<RoleRule> roles;  ///< The most specific last.

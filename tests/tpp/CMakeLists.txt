@@ -1,0 +1,1 @@
+culprit_tests(tpp culprit_tpp)
