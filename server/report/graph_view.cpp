@@ -18,12 +18,21 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 constexpr std::size_t most_drawn_rows = 6;
-constexpr std::size_t longest_drawn_text = 70;
+constexpr std::size_t longest_drawn_text = 56;
 constexpr std::size_t most_nodes_around = 16;
+
+/// A long condition's states differ only at their ends.
+std::string without_middle(std::string_view text) {
+  if (text.size() <= longest_drawn_text) return std::string(text);
+  const std::string_view end = text.substr(text.size() - (longest_drawn_text / 3));
+  const auto starts_character = [](char byte) { return (byte & 0xc0) != 0x80; };
+  return shortened(text, longest_drawn_text - end.size())
+      .append(std::ranges::find_if(end, starts_character), end.end());
+}
 
 /// For Graphviz's HTML-like labels, in which a backslash also has a meaning.
 std::string markup(std::string_view text) {
-  std::string label = replace_all(escaped(shortened(text, longest_drawn_text)), "\\", "\\\\");
+  std::string label = replace_all(escaped(without_middle(text)), "\\", "\\\\");
   label = replace_all(replace_all(label, "[", "&#91;"), "]", "&#93;");
   return label.empty() ? " " : label;
 }
@@ -164,10 +173,14 @@ std::string to_dot(const std::vector<DrawnGraph>& graphs,
 std::string dot_to_svg(const std::string& dot) {
   const TemporaryFolder folder;
   write_file(folder.path() / "graph.dot", dot);
-  try {
-    const ProcessResult result = run_process(
-        {.arguments = {"dot", "-Tsvg", "-ograph.svg", "graph.dot"}, .directory = folder.path()});
+  const auto run = [&](std::vector<std::string> words) {
+    const ProcessResult result = run_process({std::move(words), folder.path()});
     if (!result.succeeded()) throw Error(result.output);
+  };
+  try {
+    // Staggering the leaves keeps a node with many of them from making the picture a ribbon.
+    run({"unflatten", "-f", "-l3", "-ostaggered.dot", "graph.dot"});
+    run({"dot", "-Tsvg", "-ograph.svg", "staggered.dot"});
   } catch (const Error& error) {
     throw Error(std::string("Graphviz could not draw the graph: ") + error.what(),
                 "If it is missing, install the graphviz package.");

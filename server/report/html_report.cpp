@@ -195,7 +195,7 @@ class Page {
     return html(
         R"(<details{}><summary>Dependences</summary><p class="remark">Solid arrows are control )"
         R"(and dashed ones data. A row with 0 passing occurred only in failing tests. )"
-        R"(A box leads to its line.</p><div class="picture" tabindex="0">{}</div></details>)",
+        R"(A box leads to its line.</p><label><input type="checkbox"> Actual size</label><div class="picture" tabindex="0">{}</div></details>)",
         open ? " open" : "", Html{svg});
   }
 

@@ -61,7 +61,7 @@ nav a:hover { background: var(--sunk); }
   text-align: center;
 }
 .chance { display: inline-flex; gap: 0.25rem; align-items: center; }
-.chance b { width: 3.1rem; text-align: right; white-space: nowrap; }
+.chance b { width: 3.4rem; text-align: right; white-space: nowrap; }
 .meter { width: 5rem; height: 0.5rem; border-radius: 1rem; background: var(--rule); overflow: hidden; }
 .meter span { display: block; height: 100%; background: var(--hot); }
 .badge {
@@ -93,6 +93,8 @@ th { color: var(--quiet); font-weight: 400; overflow-wrap: anywhere; }
 td { border-top: 1px solid var(--rule); }
 .picture { overflow: auto; padding: 0.25rem; }
 .picture svg { display: block; height: auto; max-width: max(100%, 70rem); margin: auto; }
+label { display: inline-block; margin-bottom: 0.5rem; }
+label:has(:checked) + .picture svg { max-width: none; }
 .picture svg > g > polygon { fill: none; }
 
 .source { padding: 0.3rem 0; overflow: hidden; }

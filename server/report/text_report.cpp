@@ -228,6 +228,10 @@ std::string text_fixes(const Diagnosis& diagnosis, const TextStyle& style) {
   for (const Suspect& suspect : diagnosis.suspects) page.fixes(suspect);
   page.blank();
   page.paragraph(not_proof);
+  // These say why, if a fix cannot be verified at all.
+  if (awaits_verification(diagnosis)) {
+    for (const std::string& note : diagnosis.notes) page.paragraph(note);
+  }
   return page.take();
 }
 

@@ -39,7 +39,7 @@ function fixRow(fix: Fix, suspect: Suspect): Row {
   return {
     ...targetOf(suspect),
     fix: fix.id,
-    label: fix.summary,
+    label: `Fix: ${fix.summary}`,
     description: fix.standing,
     tooltip: `Fix, ${fix.standing}:\n${fix.summary}`,
     iconPath: new vscode.ThemeIcon(fix.verified ? "verified" : "unverified"),
@@ -49,20 +49,22 @@ function fixRow(fix: Fix, suspect: Suspect): Row {
 }
 
 function suspectRow(suspect: Suspect, root: string): Row {
+  const hasFix = suspect.fixes.length > 0;
   const children = [
     ...suspect.fixes.map((fix) => fixRow(fix, suspect)),
     ...suspect.chain.map(stepRow),
   ];
   return {
     ...targetOf(suspect),
-    id: `${root} ${suspect.location.uri} ${suspect.testedLine}`,
+    // A row keeps its state for as long as its id, and must open when it gets a fix.
+    id: `${root} ${suspect.location.uri} ${suspect.testedLine} ${String(hasFix)}`,
     label: `${suspect.rank}. ${shortName(suspect.location)} (${suspect.percentage})`,
     description: suspect.source,
     tooltip: [suspect.source, suspect.reason, suspect.evidence].filter(Boolean).join("\n\n"),
     iconPath: new vscode.ThemeIcon("circle-filled", heatColor(suspect.heat)),
     contextValue: "culprit.suspect",
     command: open(suspect.location),
-    collapsibleState: children.length > 0 ? Collapsed : None,
+    collapsibleState: hasFix ? Expanded : children.length > 0 ? Collapsed : None,
     children,
   };
 }

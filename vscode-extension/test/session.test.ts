@@ -85,10 +85,6 @@ const steps: Record<string, () => Promise<void>> = {
       await code.page.locator(".glyph-margin-widgets [class*=TextEditorDecorationType]").count(),
       0,
     );
-    await code
-      .find("[role=treeitem]", /1\. ring\.cpp:18/)
-      .locator(".monaco-tl-twistie")
-      .click();
     await code.see("[role=treeitem]", "head_ is written");
     await code.find(lens, "Suspect 1").click();
     await code.see(".monaco-hover table td", "head_ == slots_.size()");
