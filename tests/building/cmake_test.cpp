@@ -112,6 +112,16 @@ TEST(CMake, BuildsWhatTestsNeedAndRebuildsWhatChanged) {
   EXPECT_EQ(build(scratch).status_of("above"), 0);
 }
 
+TEST(CMake, LeavesOutAFuzzerEvenIfATestInstallsTheBuild) {
+  const Scratch scratch(with_clamp(
+      {{"test/fuzz.c", "not C"}, {"CMakeLists.txt", cmake_start + cmake_unit + cmake_tests + R"(
+    add_executable(clamp_fuzzer test/fuzz.c)
+    add_library(unused STATIC clamp.c)
+    install(TARGETS unused)
+    add_test(NAME installs COMMAND ${CMAKE_COMMAND} --install . --prefix staged))"}}));
+  EXPECT_EQ(build(scratch).status_of("installs"), 0);
+}
+
 TEST(CMake, RunsTestProgramsThatCTestDoesNotKnow) {
   const Scratch scratch(
       with_clamp({{"tool.c", "int main(void) { return 0; }"},

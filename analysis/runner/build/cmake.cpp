@@ -106,8 +106,12 @@ ProcessResult build_targets(const Workspace& workspace, const std::vector<BuildT
   const bool tests_use_whole_build = std::ranges::any_of(declarations, [](const std::string& line) {
     return has_any(line, {"--install", "--build-and-test", "cmake_install"});
   });
-  if (workspace.config.targets.empty() && (tests_use_whole_build || uses_makefiles(workspace))) {
+  if (workspace.config.targets.empty() && uses_makefiles(workspace)) {
     names.insert(names.begin(), "all");
+  } else if (workspace.config.targets.empty() && tests_use_whole_build) {
+    for (const BuildTarget& target : targets) {
+      if (target.is_default && !is_fuzzer(target)) names.push_back(target.name);
+    }
   }
   names.insert(names.begin(), {uses_makefiles(workspace) ? "make" : "ninja", jobs_flag()});
   return workspace.attempt(building, {names, workspace.build_folder()});

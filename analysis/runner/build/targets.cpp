@@ -20,7 +20,8 @@ bool is_extra(const fs::path& source) {
 
 bool is_needed(const BuildTarget& target) {
   if (target.is_named_by_tests) return true;
-  if (!target.is_default || target.kind == BuildTarget::Kind::archive) return false;
+  if (!target.is_default || target.kind == BuildTarget::Kind::archive || is_fuzzer(target))
+    return false;
   if (target.file.empty()) {
     return std::ranges::none_of(words_of(target.name), [](const std::string& word) {
       return is_any(word, {"doc", "docs", "doxygen", "format", "lint"});
@@ -30,6 +31,13 @@ bool is_needed(const BuildTarget& target) {
 }
 
 }  // namespace
+
+bool is_fuzzer(const BuildTarget& target) {
+  return target.kind == BuildTarget::Kind::program && !target.is_named_by_tests &&
+         std::ranges::any_of(words_of(target.name), [](const std::string& word) {
+           return is_any(word, {"fuzz", "fuzzer", "fuzzers", "fuzzing"});
+         });
+}
 
 std::vector<std::string> needed_targets(const Workspace& workspace,
                                         const std::vector<BuildTarget>& targets) {

@@ -19,8 +19,12 @@ struct BuildTarget {
   bool is_named_by_tests = false;
 };
 
-/// The default targets and those that tests name, without the examples, the manuals and the
-/// archives that nothing links. Tools stay, since a test may start one without saying so.
+/// One that no test runs. Projects often add them only for Clang, so the user may never have built
+/// it.
+bool is_fuzzer(const BuildTarget& target);
+
+/// The default targets and those that tests name, without the examples, the fuzzers, the manuals
+/// and the archives that nothing links. Tools stay, since a test may start one without saying so.
 std::vector<std::string> needed_targets(const Workspace& workspace,
                                         const std::vector<BuildTarget>& targets);
 
