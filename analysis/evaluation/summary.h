@@ -48,12 +48,12 @@ struct PaperTechnique {
 };
 
 inline constexpr std::array<PaperTechnique, 6> paper_techniques = {
-    {{"fused", &PaperMeasures::fused},
-     {"rankcp_best", &PaperMeasures::best},
+    {{"rankcp_best", &PaperMeasures::best},
      {"rankcp_worst", &PaperMeasures::worst},
      {"rankcp_median", &PaperMeasures::median},
      {"tarantula", &PaperMeasures::tarantula},
-     {"tarantula_worst_tie", &PaperMeasures::tarantula_worst_tie}}};
+     {"tarantula_worst_tie", &PaperMeasures::tarantula_worst_tie},
+     {"fused", &PaperMeasures::fused}}};
 
 /// Means over the bugs.
 struct PaperSummary {

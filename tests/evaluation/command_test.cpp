@@ -133,11 +133,12 @@ TEST_F(Cases, GetTheRankThatTheUserSees) {
 }
 
 TEST_F(Cases, TeachAModelThatRunsAndScoresCanUse) {
-  // These teams' faults are always blamed on the last line, which no general model would rank
+  // These teams' faults are always blamed on the call, which no general model would rank
   // first.
   for (const std::string group : {"one", "two/2"}) {
-    add(group + "/a", "x < 0", "x < 5", "return result", "group = '" + group + "'");
-    add(group + "/b", "excess;  //", "excess - 1;  //", "return result", "group = '" + group + "'");
+    add(group.substr(0, 3) + "-a", "x < 0", "x < 5", "int result", "group = '" + group + "'");
+    add(group.substr(0, 3) + "-b", "excess;  //", "excess - 1;  //", "int result",
+        "group = '" + group + "'");
   }
   const auto ranks = [&](const std::string& arguments) {
     std::vector<double> found;
@@ -154,15 +155,15 @@ TEST_F(Cases, TeachAModelThatRunsAndScoresCanUse) {
   EXPECT_THAT(ranks("--model culprit.model"), testing::ElementsAre(1, 1, 1, 1));
   EXPECT_THAT(ranks("--model models --plot plot.svg"), testing::ElementsAre(1, 1, 1, 1));
   EXPECT_THAT(read("plot.svg"), HasSubstr("4 bugs, calibration error"));
-  EXPECT_EQ(
-      sh("mv cases/two . && culprit train cases && cmp culprit.model models/two%2F2.model").status,
-      0);
+  EXPECT_EQ(sh("mv cases/two-? . && culprit train cases && cmp culprit.model models/two%2F2.model")
+                .status,
+            0);
 
-  sh("cp cases/one/b/buggy/code.c clamp");
+  sh("cp cases/one-b/buggy/code.c clamp");
   const auto first = [&](const std::string& command) {
     return json::parse(sh("culprit " + command + " --format json").out)["suspects"][0];
   };
-  const std::uint32_t blamed = line_of("clamp/code.c", "return result");
+  const std::uint32_t blamed = line_of("clamp/code.c", "int result");
   EXPECT_NE(first("run clamp")["line"], blamed);
   EXPECT_EQ(first("report clamp --model culprit.model")["line"], blamed);
   write("clamp/culprit.toml", "model = '../culprit.model'\n" + read("clamp/culprit.toml"));
