@@ -20,7 +20,7 @@ using Standing = Cure::Standing;
 
 constexpr std::array round_sizes = {1500U, 5000U, 15'000U, 30'000U};
 /// Of what is left of the budget, the share that compiling for one round may take.
-constexpr double share_for_compiling = 0.14;
+constexpr double share_for_compiling = 0.2;
 constexpr std::size_t own_builds_in_a_round = 12;
 constexpr std::size_t most_verifications = 24;
 constexpr std::size_t suspects_to_verify = 5;
@@ -193,14 +193,16 @@ class Search {
 
   /// Verifies a fix at once if it would be the best so far, and that is quick enough.
   void consider(const Worker& worker, const Ledger::Entry& fix) {
-    constexpr double quick_share = 0.15;
+    constexpr double share_for_verifying = 0.45;
     const double cost = cost_of_verifying(lab_, fix.cure.change);
-    lab_.budget.reserve(2 * cost * lab_.budget.jobs());
+    lab_.budget.reserve(3 * cost * lab_.budget.jobs());
     if (fix.value <= best_value_ ||
-        cost * lab_.budget.jobs() > 2 * quick_share * lab_.budget.total() ||
+        spent_verifying_ + (cost * lab_.budget.jobs()) >
+            share_for_verifying * lab_.budget.total() ||
         verifications_ >= most_verifications - suspects_to_verify || !is_first_attempt(fix)) {
       return;
     }
+    spent_verifying_ += cost_of_compiling(lab_, fix.cure.change);
     if (verify(lab_, {worker.sandbox, lab_.budget.for_all()}, fix, 1)) note_verified(fix);
     report(0);
   }
@@ -238,6 +240,7 @@ class Search {
   std::mutex mutex_;
   std::set<std::pair<std::string, std::vector<Edit>>> attempted_;
   std::atomic<std::size_t> verifications_ = 0;
+  std::atomic<double> spent_verifying_ = 0;
   std::atomic<double> best_value_ = 0;
   std::atomic<double> least_value_ = 0;
   std::mutex reporting_;

@@ -70,23 +70,39 @@ Objects Round::compile(const std::vector<UnitKey>& units) {
 /// A library may be linked into hundreds of programs. Those of the failing tests are needed, and a
 /// few more give most of the passing tests.
 void Round::link(const Objects& objects) {
+  const Suite& suite = lab_.suite;
+  std::set<FunctionId> changed;
+  for (const Experiment& experiment : experiments_) {
+    const std::set<FunctionId>& own =
+        suite.lines.at(experiment.idea->proposal.change.line).functions;
+    changed.insert(own.begin(), own.end());
+  }
   std::map<std::string, std::size_t> users;
-  for (const Test& test : lab_.suite.tests) {
+  for (const Test& test : suite.tests) {
     for (const std::string& binary : test.result->binaries)
-      users[binary] += test.fails() ? lab_.suite.tests.size() : 1;
+      users[binary] += test.fails() ? suite.tests.size() : 1;
   }
   std::vector<std::string> binaries;
+  std::size_t needed = 0;
   for (const auto& [binary, count] : users) {
-    const auto is_in = [&](const auto& object) { return lab_.has_unit(binary, object.first); };
-    if (lab_.specimen.binaries.contains(binary) && std::ranges::any_of(objects, is_in))
-      binaries.push_back(binary);
+    if (!lab_.specimen.binaries.contains(binary)) continue;
+    std::set<FunctionId> held;
+    std::set<FunctionId> woven;
+    for (const UnitKey unit : lab_.specimen.binaries.at(binary).units) {
+      for (const FunctionId id : lab_.rebuilder.unit(unit).functions) {
+        if (changed.contains(id)) held.insert(id);
+        if (changed.contains(id) && objects.contains(unit)) woven.insert(id);
+      }
+    }
+    if (!held.empty()) stale_binaries_.insert(binary);
+    const bool has_failure = count >= suite.tests.size();
+    if (woven.empty() || (woven != held && !has_failure)) continue;
+    binaries.push_back(binary);
+    needed += has_failure ? 1 : 0;
   }
   std::ranges::stable_sort(binaries, std::greater(),
                            [&](const std::string& binary) { return users[binary]; });
-  stale_binaries_ = {binaries.begin(), binaries.end()};
-  const std::size_t needed = std::ranges::count_if(binaries, [&](const std::string& binary) {
-    return users[binary] >= lab_.suite.tests.size();
-  });
+  const std::size_t stale = stale_binaries_.size();
   const std::size_t count =
       std::min(binaries.size(), std::min(needed, screening_tests) + most_extra_binaries);
   lab_.for_each(count, lab_.budget.for_search(), [&](const Worker& worker, std::size_t index) {
@@ -95,8 +111,7 @@ void Round::link(const Objects& objects) {
     stale_binaries_.erase(binaries[index]);
   });
   for (const auto& [unit, object] : objects) fs::remove(object);
-  if (stale_binaries_.size() == binaries.size())
-    obstacle_ = "Culprit could not link the test programs again";
+  if (stale_binaries_.size() == stale) obstacle_ = "Culprit could not link the test programs again";
 }
 
 Tests Round::runnable(Tests tests) const {

@@ -55,7 +55,8 @@ Manner narrowed(Manner manner, const Run& whole, const TestCase& test) {
   const std::uint32_t before =
       failure != failures.end() ? (*failure)->boundaries : whole.progress.boundaries;
   manner.fork_at = before - std::min(before, checks_before_failure);
-  if (failure != failures.end() && before < whole.progress.boundaries) manner.stop_at = before + 1;
+  if (before < whole.progress.boundaries || (before > 0 && whole.is_abnormal()))
+    manner.stop_at = before + 1;
   return manner;
 }
 
@@ -78,6 +79,7 @@ std::optional<Rig> Screen::rig_for(const Worker& worker, TestId id, Manner manne
     return std::nullopt;
   if (manner.stop_at != 0 && run.failures().empty() && run.verdict != test.details().verdict)
     return std::nullopt;
+  if (run.verdict != Verdict::timeout) rig.manner.fuel = fuel_for_mending(run.steps, suite_);
   rig.repeats_output = first.output == run.output;
   const TestCommand& command = *test.command;
   if (command.expected_output)

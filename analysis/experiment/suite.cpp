@@ -130,7 +130,7 @@ Suite::Suite(const Specimen& specimen, const Diagnosis& diagnosis) : tests(tests
   }
   if (steps.empty()) steps = {0};
   std::ranges::sort(steps);
-  usual_steps = steps[steps.size() * 9 / 10];
+  usual_steps = steps[steps.size() * 3 / 4];
   most_steps = steps.back();
   const std::uint64_t slow = slow_factor * std::max<std::uint64_t>(steps[steps.size() / 2], 1000);
   std::ranges::sort(tests, {}, [&](const Test& test) {
@@ -149,6 +149,7 @@ Suite::Suite(const Specimen& specimen, const Diagnosis& diagnosis) : tests(tests
   std::set<Misprint> seen;
   for (TestId id = 0; id < tests.size(); ++id) {
     const Test& test = tests[id];
+    by_command[test.command].push_back(id);
     const auto group = group_of.find(test.details().name);
     if (test.fails() && group == group_of.end()) continue;
     surveyor.add(id, test.fails(), trace_of(*test.result, specimen.evidence));

@@ -20,6 +20,8 @@ struct Test {
   std::uint64_t steps = 0;  ///< As many as its trace counts.
 
   const TestCase& details() const { return result->test; }
+  /// Whether it is one of its command's cases, and not the command itself.
+  bool is_part() const { return details().name != command->name; }
   bool fails() const { return is_failure(details().verdict); }
 };
 
@@ -42,9 +44,10 @@ struct Suite {
 
   std::vector<Test> tests;
   std::vector<Tests> groups;
+  std::map<const TestCommand*, Tests> by_command;
   std::map<SourceLine, LineFacts> lines;  ///< Those that are ranked.
   std::vector<Misprint> misprints;
-  /// What nine in ten passing tests stay within, and what all do.
+  /// What three in four passing tests stay within, and what all do.
   std::uint64_t usual_steps = 0;
   std::uint64_t most_steps = 0;
 };

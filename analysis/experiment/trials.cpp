@@ -1,7 +1,6 @@
 #include "analysis/experiment/trials.h"
 
 #include <algorithm>
-#include <list>
 
 #include "analysis/runner/testing/command_verdict.h"
 #include "analysis/runner/testing/names.h"
@@ -12,8 +11,8 @@ namespace {
 
 using End = sandbox::Report::End;
 
-constexpr std::uint64_t least_fuel = 60'000;
-constexpr std::uint64_t patient_fuel = 1'000'000'000;
+constexpr std::uint64_t least_fuel = 30'000;
+constexpr std::uint64_t patient_fuel = 200'000'000;
 constexpr std::uint32_t least_milliseconds = 400;
 constexpr std::uint32_t patient_milliseconds = 60'000;
 constexpr std::uint64_t slowest_steps_per_millisecond = 20'000;
@@ -80,6 +79,10 @@ std::uint64_t key_of(const TestCase& test) {
   return culprit_text_key(unqualified(test.name).c_str());
 }
 
+std::uint64_t fuel_for_mending(std::uint64_t steps, const Suite& suite) {
+  return least_fuel + (6 * steps) + (2 * suite.usual_steps);
+}
+
 std::vector<const CulpritTrialEvent*> Run::failures() const {
   std::vector<const CulpritTrialEvent*> found;
   for (const CulpritTrialEvent& event : events) {
@@ -106,14 +109,16 @@ Trials::Standing Trials::standing_of(TestId test) {
   return standings_[test];
 }
 
-/// A mended test may go on for much longer than it did when it failed.
 std::uint64_t Trials::fuel_for(const Tests& tests, const Habits& habits, bool is_patient) const {
   std::uint64_t fuel = least_fuel + (4 * habits.overhead_steps);
   for (const TestId id : tests) {
     const Test& test = suite_.tests[id];
-    if (test.details().verdict == Verdict::timeout)
-      return fuel + (30 * least_fuel) + (4 * suite_.most_steps);
-    fuel += test.fails() ? (6 * test.steps) + (2 * suite_.usual_steps) : 4 * test.steps;
+    const Verdict verdict = test.details().verdict;
+    fuel += verdict == Verdict::timeout ? (20 * least_fuel) + (4 * suite_.most_steps)
+            : test.fails()              ? fuel_for_mending(test.steps, suite_)
+                                        : 4 * test.steps;
+    // A crash in a list of checks has hidden all that come after it.
+    is_patient |= verdict == Verdict::crashed && test.is_part() && !standings_[id].has_own_marks;
   }
   return fuel + (is_patient ? patient_fuel : 0);
 }
@@ -161,14 +166,14 @@ sandbox::Job Trials::job_for(const Version& version, const Tests& tests, const M
   orders.watched_line = first.details().failure.value_or(SourceLine()).line;
   const std::scoped_lock lock(mutex_);
   const Habits& habits = habits_of(command);
-  orders.fuel = static_cast<std::int64_t>(fuel_for(tests, habits, manner.is_patient));
-  const bool hangs = first.details().verdict == Verdict::timeout;
-  job.milliseconds =
-      manner.is_patient && !hangs
-          ? patient_milliseconds
-          : std::min<std::uint64_t>(least_milliseconds + (4 * habits.milliseconds * tests.size()) +
-                                        (orders.fuel / slowest_steps_per_millisecond),
-                                    10 * patient_milliseconds);
+  const Tests& running = manner.selects ? tests : suite_.by_command.at(&command);
+  const std::uint64_t fuel =
+      manner.fuel != 0 ? manner.fuel : fuel_for(running, habits, manner.is_patient);
+  orders.fuel = static_cast<std::int64_t>(fuel);
+  job.milliseconds = std::min<std::uint64_t>(
+      (manner.is_patient ? patient_milliseconds : least_milliseconds) +
+          (4 * habits.milliseconds * running.size()) + (fuel / slowest_steps_per_millisecond),
+      INT32_MAX / 100);
   return job;
 }
 
@@ -254,11 +259,11 @@ std::optional<Manner> Trials::manner_for(const Worker& worker, const std::string
     return standing.is_usable ? std::optional(usual_manner({id})) : std::nullopt;
   }
   std::vector<Manner> manners = {usual_manner({id})};
-  if (test.details().name != test.command->name) manners.push_back({manners[0].fork_at, false});
+  if (test.is_part()) manners.push_back({manners[0].fork_at, false});
   if (manners[0].fork_at) manners.push_back({std::nullopt, manners.size() == 1});
   for (const Manner& manner : manners) {
     Manner patient = manner;
-    patient.is_patient = true;
+    patient.is_patient = test.details().verdict != Verdict::timeout;
     const Run unchanged = run(worker, {layer}, {id}, patient);
     const Marks marks(unchanged);
     std::unique_lock lock(mutex_);
@@ -288,6 +293,17 @@ std::optional<Manner> Trials::manner_for(const Worker& worker, const std::string
   return std::nullopt;
 }
 
+/// Takes the first test and, up to `most` in all, the others that can run in one process with it.
+Tests Trials::take_batch(std::list<TestId>& waiting, const Test& first, std::size_t most) const {
+  Tests batch;
+  for (auto next = waiting.begin(); next != waiting.end() && batch.size() < most;) {
+    const bool belongs = suite_.tests[*next].command == first.command;
+    if (belongs) batch.push_back(*next);
+    next = belongs ? waiting.erase(next) : std::next(next);
+  }
+  return batch;
+}
+
 Checked Trials::check(const Worker& worker, const Version& version, const Tests& tests,
                       std::size_t most_failures) {
   const bool is_real = version.choices.empty();
@@ -296,48 +312,39 @@ Checked Trials::check(const Worker& worker, const Version& version, const Tests&
   std::list<TestId> waiting;
   for (const TestId id : tests) {
     // A test that fails is run unchanged first, or else leaving it out could pass for a cure.
-    const bool is_usable = suite_.tests[id].fails() ? manner_for(worker, unchanged, id).has_value()
-                                                    : standing_of(id).is_usable;
-    if (is_usable) {
-      waiting.push_back(id);
-    } else {
-      checked.unusable.push_back(id);
-    }
+    if (suite_.tests[id].fails()) manner_for(worker, unchanged, id);
+    if (is_real || standing_of(id).is_usable) waiting.push_back(id);
   }
-  for (std::size_t wave = 4; !waiting.empty() && checked.failed.size() < most_failures; wave *= 2) {
+  for (std::size_t wave = 4; !waiting.empty() && checked.failed.size() < most_failures;
+       wave = std::min(2 * wave, suite_.tests.size())) {
     const Test& first = suite_.tests[waiting.front()];
-    // A harness that cannot leave cases out answers for all of them at once.
-    const bool is_whole = is_real || (standing_of(waiting.front()).is_checked &&
-                                      !standing_of(waiting.front()).has_own_marks);
-    wave = std::min(wave, suite_.tests.size());
-    Tests batch = {waiting.front()};
-    waiting.pop_front();
-    for (auto next = waiting.begin(); first.details().name != first.command->name &&
-                                      next != waiting.end() && (is_whole || batch.size() < wave);) {
-      const bool belongs = suite_.tests[*next].command == first.command;
-      if (belongs) batch.push_back(*next);
-      next = belongs ? waiting.erase(next) : std::next(next);
-    }
+    const std::size_t cases = suite_.by_command.at(first.command).size();
+    Tests batch = take_batch(waiting, first, is_real ? cases : std::min(wave, cases));
     Manner manner = usual_manner(batch);
     manner.selects &= !is_real;
+    manner.is_patient = is_real;
     const Run outcome = run(worker, version, batch, manner);
-    if (Marks(outcome).cases.empty() && first.details().name != first.command->name) {
-      waiting.remove_if([&](TestId id) {
-        return suite_.tests[id].command == first.command && (batch.push_back(id), true);
-      });
+    // A harness that cannot leave cases out has answered for all of them.
+    if (Marks(outcome).cases.empty()) {
+      std::ranges::copy(take_batch(waiting, first, cases - batch.size()),
+                        std::back_inserter(batch));
     }
+
     const std::vector<Fate> results = fates(outcome, batch);
     Tests again;
     bool has_calibrated = false;
     for (std::size_t i = 0; i < batch.size(); ++i) {
       const TestId id = batch[i];
+      const bool was_checked = standing_of(id).is_checked;
+      if (results[i] == Fate::failed && !was_checked && !std::exchange(has_calibrated, true)) {
+        manner_for(worker, unchanged, id);
+      }
       if (results[i] == Fate::passed) {
         checked.passed.push_back(id);
-      } else if (results[i] == Fate::failed && standing_of(id).is_checked) {
-        checked.failed.push_back(id);
-      } else if (results[i] == Fate::failed && !std::exchange(has_calibrated, true) &&
-                 !manner_for(worker, unchanged, id)) {
+      } else if (!standing_of(id).is_usable) {
         checked.unusable.push_back(id);
+      } else if (results[i] == Fate::failed && was_checked) {
+        checked.failed.push_back(id);
       } else {
         // It did not run, or may only have lacked the steps or the time that it is now given.
         again.push_back(id);

@@ -1,6 +1,7 @@
 // Runs tests in a sandbox with a change switched on, and says what became of each.
 #pragma once
 
+#include <list>
 #include <map>
 #include <mutex>
 #include <set>
@@ -31,6 +32,7 @@ struct Manner {
   bool selects = true;  ///< Leaves out the command's other cases, as far as its harness can.
   std::uint32_t stop_at = 0;
   std::uint32_t census_slots = 0;
+  std::uint64_t fuel = 0;   ///< If not 0, in place of what the tests' traces suggest.
   bool is_patient = false;  ///< For a run without a change, whose needs are not known yet.
 };
 
@@ -47,7 +49,8 @@ enum class Fate { passed, failed, not_run };
 struct Checked {
   Tests passed;
   Tests failed;
-  Tests unusable;  ///< Even unchanged, they do not end in the sandbox as they did outside it.
+  /// They did not pass, but even unchanged they end otherwise in the sandbox than outside it.
+  Tests unusable;
 
   std::size_t tried() const { return passed.size() + failed.size(); }
 };
@@ -90,6 +93,7 @@ class Trials {
   sandbox::Job job_for(const Version& version, const Tests& tests, const Manner& manner);
   Manner usual_manner(const Tests& tests);
   Standing standing_of(TestId test);
+  Tests take_batch(std::list<TestId>& waiting, const Test& first, std::size_t most) const;
 
   const Specimen& specimen_;
   const Suite& suite_;
@@ -98,6 +102,9 @@ class Trials {
   std::vector<Standing> standings_;
   std::map<const TestCommand*, Habits> habits_;
 };
+
+/// A mended test may go on for much longer than the steps that it took to fail.
+std::uint64_t fuel_for_mending(std::uint64_t steps, const Suite& suite);
 
 /// The name by which the runtime knows a case.
 std::uint64_t key_of(const TestCase& test);

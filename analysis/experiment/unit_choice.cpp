@@ -5,17 +5,43 @@
 namespace culprit::experiment {
 namespace {
 
+/// Those of the programs that most of each group's tests run. A fix cures all tests, so one program
+/// is enough to find it, and in a library of headers each costs a compilation.
+std::set<std::string> screening_binaries(const Laboratory& lab) {
+  std::set<std::string> binaries;
+  for (const Tests& group : lab.suite.groups) {
+    std::map<std::vector<std::string>, Tests> by_binaries;
+    for (const TestId test : group)
+      by_binaries[lab.suite.tests[test].result->binaries].push_back(test);
+    const auto most = std::ranges::max_element(
+        by_binaries, {}, [](const auto& entry) { return entry.second.size(); });
+    if (most != by_binaries.end()) binaries.merge(lab.binaries_of(most->second));
+  }
+  return binaries;
+}
+
 /// The linker keeps the first copy of an inline function, so in C++ one unit that has it will do.
 /// In C each unit has a copy of its own.
-std::set<UnitKey> units_with(Laboratory& lab, std::set<FunctionId> functions,
-                             const std::vector<UnitKey>& candidates) {
-  std::set<UnitKey> chosen;
-  for (const UnitKey key : candidates) {
+std::set<UnitKey> units_with(Laboratory& lab, const std::string& binary,
+                             std::set<FunctionId> functions) {
+  const auto is_wanted = [&](FunctionId id) { return functions.contains(id); };
+  std::vector<std::tuple<double, std::string, UnitKey>> holders;
+  for (const UnitKey key : lab.specimen.binaries.at(binary).units) {
     const Unit& unit = lab.rebuilder.unit(key);
-    if (std::ranges::none_of(unit.functions, [&](FunctionId id) { return functions.contains(id); }))
-      continue;
+    if (std::ranges::any_of(unit.functions, is_wanted) && lab.rebuilder.can_compile(key)) {
+      // Where costs are only counted, its symbols tell a large unit from a small one.
+      holders.emplace_back(
+          lab.rebuilder.cost_of(key) + (static_cast<double>(unit.symbols.size()) / 100),
+          unit.source, key);
+    }
+  }
+  std::ranges::sort(holders);
+  std::set<UnitKey> chosen;
+  for (const auto& [cost, source, key] : holders) {
+    const Unit& unit = lab.rebuilder.unit(key);
+    if (std::ranges::none_of(unit.functions, is_wanted)) continue;
     chosen.insert(key);
-    if (unit.source.ends_with(".c")) continue;
+    if (source.ends_with(".c")) continue;
     for (const FunctionId id : unit.functions) functions.erase(id);
   }
   return chosen;
@@ -32,34 +58,16 @@ Cover choose_units(Laboratory& lab, const std::map<SourceLine, double>& values, 
     double cost = 1;
   };
   std::vector<Need> needs;
-  Tests failing;
   for (const auto& [line, value] : values) {
     if (needs.empty() || needs.back().file != line.file) needs.push_back({.file = line.file});
     const LineFacts& facts = lab.suite.lines.at(line);
     needs.back().value += value;
     needs.back().functions.insert(facts.functions.begin(), facts.functions.end());
   }
-  for (const Tests& group : lab.suite.groups)
-    failing.insert(failing.end(), group.begin(), group.end());
-  const std::set<std::string> binaries = lab.binaries_of(failing);
-
+  const std::set<std::string> binaries = screening_binaries(lab);
   for (Need& need : needs) {
-    std::vector<std::tuple<double, std::string, UnitKey>> readers;
-    for (const auto& [key, unit] : lab.specimen.evidence.program.units) {
-      if (std::ranges::count(unit.files, need.file, &SourceFile::path) > 0 &&
-          std::ranges::any_of(binaries,
-                              [&](const auto& binary) { return lab.has_unit(binary, key); }) &&
-          lab.rebuilder.can_compile(key)) {
-        // Test units are slow to compile, whatever a count may say.
-        readers.emplace_back(
-            lab.rebuilder.cost_of(key) + static_cast<double>(unit.symbols.size()) / 100,
-            unit.source, key);
-      }
-    }
-    std::ranges::sort(readers);
-    std::vector<UnitKey> candidates;
-    for (const auto& [cost, source, key] : readers) candidates.push_back(key);
-    need.units = units_with(lab, need.functions, candidates);
+    for (const std::string& binary : binaries)
+      need.units.merge(units_with(lab, binary, need.functions));
     for (const UnitKey key : need.units) need.cost += lab.rebuilder.cost_of(key);
   }
   std::ranges::stable_sort(needs, std::greater(),

@@ -12,8 +12,8 @@
 namespace culprit::experiment {
 namespace {
 
-struct Reach {
-  Reach(const Laboratory& lab, const std::string& file) {
+struct Affected {
+  Affected(const Laboratory& lab, const std::string& file) {
     for (const auto& [key, unit] : lab.specimen.evidence.program.units) {
       if (std::ranges::count(unit.files, file, &SourceFile::path) > 0) units.push_back(key);
     }
@@ -37,25 +37,26 @@ struct Reach {
 
 enum class Built { yes, rejected, impossible };
 
-Built build(Laboratory& lab, const Change& change, const Reach& reach, const std::string& layer,
-            unsigned jobs, const std::stop_token& stop) {
+Built build(Laboratory& lab, const Change& change, const Affected& affected,
+            const std::string& layer, unsigned jobs, const std::stop_token& stop) {
   Rebuilder& rebuilder = lab.rebuilder;
-  if (!std::ranges::all_of(reach.units, [&](UnitKey unit) { return rebuilder.can_compile(unit); }))
+  if (!std::ranges::all_of(affected.units,
+                           [&](UnitKey unit) { return rebuilder.can_compile(unit); }))
     return Built::impossible;
   const std::string& file = change.line.file;
   const Texts texts = {{file, with_edits(lab.source(file), change.edits)}};
   Objects objects;
-  for (const UnitKey unit : reach.units) objects[unit] = "";
+  for (const UnitKey unit : affected.units) objects[unit] = "";
   std::atomic<bool> compiles = true;
-  for_each_index(jobs, reach.units.size(), "", {.stop = stop}, [&](std::size_t index) {
+  for_each_index(jobs, affected.units.size(), "", {.stop = stop}, [&](std::size_t index) {
     const auto object =
-        compiles ? rebuilder.compile(reach.units[index], texts, stop).object : std::nullopt;
-    objects.at(reach.units[index]) = object.value_or("");
+        compiles ? rebuilder.compile(affected.units[index], texts, stop).object : std::nullopt;
+    objects.at(affected.units[index]) = object.value_or("");
     if (!object) compiles = false;
   });
   std::atomic<bool> links = compiles.load();
-  for_each_index(jobs, reach.binaries.size(), "", {.stop = stop}, [&](std::size_t index) {
-    if (links && !rebuilder.link(reach.binaries[index], objects, layer, stop)) links = false;
+  for_each_index(jobs, affected.binaries.size(), "", {.stop = stop}, [&](std::size_t index) {
+    if (links && !rebuilder.link(affected.binaries[index], objects, layer, stop)) links = false;
   });
   for (const auto& [unit, object] : objects) {
     if (!object.empty()) fs::remove(object);
@@ -68,11 +69,11 @@ Built build(Laboratory& lab, const Change& change, const Reach& reach, const std
 }
 
 /// The likeliest to object come first.
-Tests passing_in_order(const Laboratory& lab, const SourceLine& line, const Reach& reach) {
+Tests passing_in_order(const Laboratory& lab, const SourceLine& line, const Affected& affected) {
   Tests ordered = lab.ledger.witnesses(line);
   const Tests& own = lab.suite.lines.at(line).passing;
   ordered.insert(ordered.end(), own.begin(), own.end());
-  ordered.insert(ordered.end(), reach.tests.begin(), reach.tests.end());
+  ordered.insert(ordered.end(), affected.tests.begin(), affected.tests.end());
   std::vector<bool> seen(lab.suite.tests.size());
   std::erase_if(ordered, [&](TestId test) {
     const bool is_wanted = !lab.suite.tests[test].fails() && !seen[test];
@@ -82,7 +83,7 @@ Tests passing_in_order(const Laboratory& lab, const SourceLine& line, const Reac
   return ordered;
 }
 
-void judge(Laboratory& lab, const Worker& worker, const Version& version, const Reach& reach,
+void judge(Laboratory& lab, const Worker& worker, const Version& version, const Affected& affected,
            Cure& cure) {
   const SourceLine& line = cure.change.line;
   const LineFacts& facts = lab.suite.lines.at(line);
@@ -90,7 +91,7 @@ void judge(Laboratory& lab, const Worker& worker, const Version& version, const 
   const Checked failing = lab.trials.check(worker, version, group, 1);
   const Checked passing =
       failing.failed.empty() && !failing.passed.empty()
-          ? lab.trials.check(worker, version, passing_in_order(lab, line, reach), 1)
+          ? lab.trials.check(worker, version, passing_in_order(lab, line, affected), 1)
           : Checked();
   for (const Tests& objectors : {failing.failed, passing.failed}) {
     for (const TestId test : objectors) lab.ledger.add_witness(line, test);
@@ -130,24 +131,25 @@ void judge(Laboratory& lab, const Worker& worker, const Version& version, const 
 
 double cost_of_compiling(Laboratory& lab, const Change& change) {
   double cost = 0;
-  for (const UnitKey unit : Reach(lab, change.line.file).units) cost += lab.rebuilder.cost_of(unit);
+  for (const UnitKey unit : Affected(lab, change.line.file).units)
+    cost += lab.rebuilder.cost_of(unit);
   return cost;
 }
 
 double cost_of_verifying(Laboratory& lab, const Change& change) {
   double cost = cost_of_compiling(lab, change);
-  for (const TestId test : Reach(lab, change.line.file).tests)
+  for (const TestId test : Affected(lab, change.line.file).tests)
     cost += Budget::cost_of_run(lab.suite.tests[test].steps);
   return cost;
 }
 
 bool verify(Laboratory& lab, const Worker& worker, Ledger::Entry fix, unsigned jobs) {
   Cure& cure = fix.cure;
-  const Reach reach(lab, cure.change.line.file);
+  const Affected affected(lab, cure.change.line.file);
   const std::string layer = lab.rebuilder.new_layer();
-  const Built built = build(lab, cure.change, reach, layer, jobs, worker.stop);
+  const Built built = build(lab, cure.change, affected, layer, jobs, worker.stop);
   if (built == Built::yes) {
-    judge(lab, worker, {layer}, reach, cure);
+    judge(lab, worker, {layer}, affected, cure);
   } else if (built == Built::rejected) {
     cure.cured.clear();
   } else if (cure.standing == Cure::Standing::unverified) {

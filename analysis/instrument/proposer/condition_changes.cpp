@@ -129,11 +129,17 @@ void change_condition(Workshop& shop, const Site& site, const Expr& condition, D
   if (!is_whole && !is_simple) return;
   if (constant_value(condition, shop.file)) return;
   force(shop, site, line, span, is_whole);
+  std::string opposite = negation_of(condition, span, shop.file);
+  const auto* unary = dyn_cast<UnaryOperator>(&condition);
+  if (span == site.span() && unary != nullptr && unary->getOpcode() == UO_LNot &&
+      opposite.starts_with('(') && isa<ParenExpr>(as_written(*unary->getSubExpr()))) {
+    opposite = opposite.substr(1, opposite.size() - 2);
+  }
   shop.offer(site,
              {.kind = ChangeKind::negated,
               .construct = condition.getStmtClassName(),
               .from = plugin::terminal_of(condition)},
-             span, span, {{negation_of(condition, span, shop.file), "!"}});
+             span, span, {{opposite, "!"}});
   // Within an expression, a condition with another clause needs parentheses.
   const bool stands_alone = span == site.span() || isa<ReturnStmt>(site.code);
   const std::size_t most = is_whole ? by_breadth(line, 4, 48) : by_breadth(line, 0, 8);

@@ -71,6 +71,7 @@ class Changer {
     const auto span = file_.span_of(expression);
     line_ = span && site_.span().holds(*span) ? shop_.line_for(site_.slot, span->begin) : nullptr;
     const bool is_constant = constant_value(expression, file_).has_value();
+    if (is_constant && given->getType()->isPointerType()) return;
     if (line_ != nullptr) {
       change(expression, *span, duty, is_constant);
       change_leaf(shop_, site_, expression, duty, given->isGLValue() && duty != Duty::argument);
@@ -278,6 +279,7 @@ class Changer {
         offer(ChangeKind::arithmetic, unary, *token, span,
               {{sign == "~" ? "-" : "~"}, {sign == "!" ? "-" : "!"}});
       }
+      if (sign == "!" && duty == Duty::condition) return;
       keep_only(sign == "!" ? ChangeKind::negated : ChangeKind::operand, unary, span,
                 {unary.getSubExpr()});
     }

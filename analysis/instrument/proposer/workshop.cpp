@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "analysis/support/hash.h"
+#include "analysis/support/words.h"
 
 namespace culprit::proposer {
 namespace {
@@ -51,8 +52,14 @@ void Workshop::propose(const WantedLine& line, Change change, std::vector<Varian
     variant.text = std::move(*text);
   }
   std::ranges::sort(change.edits);
-  const std::string identity = is_edit(change.kind) ? encode(change.edits) : encode(variants);
-  if (!known_.insert(content_hash(identity)).second) return;
+  // Two ways may lead to the same code, spaced differently.
+  std::string identity = variants.empty() ? encode(change.edits) : encode(variants.front().slot);
+  for (const Variant& variant : variants) {
+    identity +=
+        std::to_string(variant.slot.offset) +
+        (change.kind == ChangeKind::text ? variant.text : replace_all(variant.text, " ", ""));
+  }
+  if (!known_.insert(content_hash(identity, is_edit(change.kind) ? 1 : 0)).second) return;
   change.line = {wanted_.path, line.line};
   proposals_.push_back({std::move(change), std::move(variants)});
 }

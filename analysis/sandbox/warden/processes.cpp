@@ -38,7 +38,7 @@ bool drop_privileges() {
 }
 
 bool confine(const Limits& limits) {
-  setsid();
+  setpgid(0, 0);
   // With a core limit of 1, and with no other, the kernel calls no crash reporter.
   lower_limit(RLIMIT_CORE, 1);
   lower_limit(RLIMIT_FSIZE, limits.disk_bytes);
