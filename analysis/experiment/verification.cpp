@@ -102,7 +102,12 @@ void judge(Laboratory& lab, const Worker& worker, const Version& version, const 
       std::max<std::size_t>(cure.passing_tried, std::min(passing.tried(), facts.passing.size()));
   cure.passing_broken = passing.failed.size();
   cure.standing = Cure::Standing::no_fix;
-  if (failing.passed.empty() || !failing.failed.empty() || !passing.failed.empty()) return;
+  // Tests that pass in the sandbox whatever is done speak for no change.
+  const auto fails_unchanged = [&](TestId test) {
+    return lab.trials.manner_for(worker, "", test).has_value();
+  };
+  if (std::ranges::none_of(failing.passed, fails_unchanged)) cure.cured.clear();
+  if (cure.cured.empty() || !failing.failed.empty() || !passing.failed.empty()) return;
 
   Tests unchecked = failing.unusable;
   std::ranges::copy_if(passing.unusable, std::back_inserter(unchecked), [&](TestId test) {
