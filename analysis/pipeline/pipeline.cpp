@@ -5,6 +5,8 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <future>
+#include <thread>
 
 #include "analysis/pipeline/binaries.h"
 #include "analysis/pipeline/checkout.h"
@@ -67,6 +69,11 @@ class Run {
  private:
   Diagnosis first_diagnosis() {
     const Manifest earlier = store_->manifest();
+    // An incremental build mostly leaves a core free for this.
+    std::packaged_task<Snapshot(std::stop_token)> load(
+        [&](const std::stop_token& stop) { return store_->load(catalog_, stop); });
+    std::future<Snapshot> before = load.get_future();
+    std::jthread loader(std::move(load));
     const std::uint64_t started = file_time_now();
     build_ = build_project(project_, options_.build, monitor_);
     fingerprints_ = command_fingerprints(build_, options_.tests);
@@ -82,10 +89,19 @@ class Run {
     if (snapshot_.manifest.configure_arguments.empty()) {
       snapshot_.manifest.configure_arguments = earlier.configure_arguments;
     }
-    if (is_needless(earlier))
+    if (is_needless(earlier)) {
+      loader = {};
       return stored_diagnosis(project_, *store_, options_.diagnosis, monitor_.stop);
+    }
 
-    Snapshot past = take_over_history();
+    monitor_.progress({.stage = "Reading graphs"});
+    const std::stop_callback forward(monitor_.stop, [&] { loader.request_stop(); });
+    Snapshot past = take_over_history(before.get());
+    if (!options_.no_history) {
+      test_options_.usual_work = [&](const std::string& test) {
+        return usual_work(test, past, snapshot_.program, catalog_);
+      };
+    }
     test();
     require_evidence(snapshot_, catalog_);
     keep_green_traces(snapshot_, std::move(past.green), options_.tests.only.empty());
@@ -110,9 +126,7 @@ class Run {
 
   /// Reads the new graphs and keeps the results that still hold. Returns the green traces so far,
   /// with their graphs.
-  Snapshot take_over_history() {
-    monitor_.progress({.stage = "Reading graphs"});
-    Snapshot before = store_->load(catalog_, monitor_.stop);
+  Snapshot take_over_history(Snapshot before) {
     add_binaries(snapshot_, build_.binaries, before, monitor_);
     if (!has_product_code(snapshot_.program)) {
       throw Error("no product code was instrumented",

@@ -306,4 +306,16 @@ bool drop_entangled(Snapshot& snapshot, const Names& fresh, const Catalog& catal
   return dropped;
 }
 
+std::optional<std::uint64_t> usual_work(const std::string& test, const Snapshot& past,
+                                        const Program& now, const Catalog& catalog) {
+  const auto green = past.green.find(test);
+  if (green == past.green.end()) return std::nullopt;
+  const Trace trace = unpack(green->second.trace, catalog.size());
+  const bool test_changed = std::ranges::any_of(trace.visits, [&](const Visit& visit) {
+    const Function* function = past.program.find(catalog[visit.observation].function);
+    return function != nullptr && function->role == Role::test && now.find(function->id) == nullptr;
+  });
+  return test_changed ? std::nullopt : std::optional(work_of(trace));
+}
+
 }  // namespace culprit

@@ -34,4 +34,9 @@ std::set<std::string> add_run(Snapshot& snapshot, TestRun run, const TestOptions
 /// so that they can run together. False if there are none.
 bool drop_entangled(Snapshot& snapshot, const std::set<std::string>& fresh, const Catalog& catalog);
 
+/// For TestOptions::usual_work. `past` has the green traces and the graphs that they need, `now`
+/// the present graphs.
+std::optional<std::uint64_t> usual_work(const std::string& test, const Snapshot& past,
+                                        const Program& now, const Catalog& catalog);
+
 }  // namespace culprit

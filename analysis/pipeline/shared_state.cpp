@@ -45,12 +45,13 @@ void SharedState::find_accesses() {
   std::set<std::uint32_t> inherited;
   for (ObservationId id = 0; id < accesses_.size(); ++id) {
     const Observation& observation = catalog_[id];
+    // Writers are forgotten when a case begins, so a value from an earlier case has none.
+    if (!observation.key.empty()) continue;
     const Function* function = program_.find(observation.function);
     if (function == nullptr || observation.probe >= function->probes.size()) continue;
     const Probe& probe = function->probes[observation.probe];
     const bool writes = probe.kind == Probe::Kind::write;
-    // Writers are forgotten when a case begins, so a value from an earlier case has none.
-    const bool inherits = probe.kind == Probe::Kind::read && observation.key.empty();
+    const bool inherits = probe.kind == Probe::Kind::read;
     const auto name = writes || inherits ? global_in(*function, probe) : std::nullopt;
     if (!name) continue;
     const std::uint32_t variable = numbers.try_emplace(*name, numbers.size() + 1).first->second;

@@ -75,7 +75,8 @@ class Session {
         commands_(build.tests),
         options_(options),
         monitor_(monitor),
-        runner_(project, catalog, build.tests.size() == 1, options.timeout_seconds),
+        runner_(project, catalog, build.tests.size() == 1, options.timeout_seconds,
+                options.usual_work),
         set_aside_(options.set_aside) {
     set_aside_.insert(set_aside_.end(), build.set_aside.begin(), build.set_aside.end());
     first_.plan.exclude = set_aside_;

@@ -32,6 +32,9 @@ struct TestOptions {
   /// Cases that failed last time. Any other that fails without the settled ones before it is
   /// tried again with them.
   std::set<std::string> known_failing_cases;
+  /// By case, the work_of its last passing trace, if the test's own code is as it was then. It lets
+  /// a hang be told early. May be null, and is called from any thread.
+  std::function<std::optional<std::uint64_t>(const std::string&)> usual_work;
 };
 
 struct TestRun {

@@ -4,7 +4,12 @@
 
 #include "analysis/runtime/table.h"
 
-enum { most_states_per_function = 4096, most_states = 1 << 18 };
+enum {
+  most_states_per_function = 4096,
+  most_states = 1 << 18,
+  free_states = 1 << 14,
+  states_per_grant = 256
+};
 
 _Thread_local uint64_t thread_stamp = foreign_stamp;
 uint64_t* owners_last;
@@ -75,10 +80,22 @@ struct CulpritState* automaton_leave(struct Frame* frame, const struct CulpritPr
   return state;
 }
 
+/* A state that is out of the cache costs as much as a dozen searches, and most of those of a
+   briefly run function would never be used again. So in a large program a function earns them by
+   missing. */
+static bool may_add_state(const struct CulpritRoot* root, unsigned own_count) {
+  const unsigned earned = root->misses / misses_per_grant * states_per_grant;
+  return own_count < most_states_per_function && state_count < most_states &&
+         (state_count < free_states || own_count < earned);
+}
+
 /* States are kept in the owner's table, under tags of their own. Bits that
    nothing will read are dropped, or states would multiply with every branch taken earlier. */
 static struct CulpritState* find_state(const struct Frame* frame, const struct CulpritProbe* probe,
                                        uint32_t outcome, const uint64_t* loop_bits) {
+  struct CulpritRoot* root = probe_root(probe);
+  uint16_t* own_count = loop_bits != NULL ? &root->loop_state_count : &root->state_count;
+  if (*own_count == 0 && !may_add_state(root, 0)) return NULL;
   const unsigned size = probe->frame_words;
   uint64_t words[culprit_most_state_words];
   for (unsigned i = 0; i < size; ++i) {
@@ -91,13 +108,8 @@ static struct CulpritState* find_state(const struct Frame* frame, const struct C
   struct Entry* entry = table_find(tag, words, size);
   if (entry->tag != 0) return (struct CulpritState*)entry->words - 1;
 
-  struct CulpritRoot* root = probe_root(probe);
-  uint32_t* own_count = loop_bits != NULL ? &root->loop_state_count : &root->state_count;
   const size_t state_size = (sizeof(struct CulpritState) / sizeof(uint64_t)) + size;
-  if (*own_count >= most_states_per_function || state_count >= most_states ||
-      !table_make_room(state_size)) {
-    return NULL;
-  }
+  if (!may_add_state(root, *own_count) || !table_make_room(state_size)) return NULL;
   ++*own_count;
   ++state_count;
   struct CulpritState* state = (struct CulpritState*)table_take_words(state_size);
@@ -112,7 +124,10 @@ void automaton_enter(struct Frame* frame, const struct CulpritProbe* probe,
                      struct CulpritState* from, uint64_t choice, uint32_t outcome,
                      uint64_t* count) {
   if (!has_automaton(probe)) return;
-  const bool is_whole = from != &outside_automaton && from->loop_bits == NULL;
+  const struct CulpritRoot* root = probe_root(probe);
+  const bool is_whole = from == &outside_automaton
+                            ? is_grant_due(probe) && may_add_state(root, root->state_count)
+                            : from->loop_bits == NULL;
   const uint64_t* loop_bits = is_whole ? NULL : probe_loop_bits(probe);
   if (!is_whole && loop_bits == NULL) return;
   struct CulpritState* next = find_state(frame, probe, outcome, loop_bits);

@@ -31,6 +31,13 @@ static inline uint64_t check_for(const struct CulpritProbe* probe, uint64_t choi
   return thread_stamp + (uintptr_t)probe + (choice << 40);
 }
 
+enum { misses_per_grant = 16384 };
+
+/* Now and then a call that has fallen out of its automaton is let back in. */
+static inline bool is_grant_due(const struct CulpritProbe* probe) {
+  return probe_root(probe)->misses % misses_per_grant == 0;
+}
+
 /* The calling thread becomes the owner if there is none. */
 void automaton_offer(uint64_t* last);
 void automaton_release(void);

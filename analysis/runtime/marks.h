@@ -53,7 +53,7 @@ void __culprit_mark(unsigned kind, const char* name, const char* file, long numb
 
 /* Returns true the first time for each instance of a framework, which then needs a listener. */
 int __culprit_adopt(const void* instance);
-/* Ask about each test that would run, before any does. */
+/* Ask about each test that would run, in that order, before any does. */
 int __culprit_wants(const char* name);
 void __culprit_begin(const char* name, const char* file, long line, const char* selector);
 void __culprit_fail(const char* file, long line, const char* message);

@@ -19,37 +19,68 @@ static char* ancestor;
 
 struct CulpritBoard* plan_board(void) { return board; }
 
-static const char* find_line(const char* from, enum CulpritPlanLine kind) {
-  const char start[] = {'\n', (char)kind, '\0'};
-  const char* line = strstr(from, start);
-  return line != NULL ? line + 2 : NULL;
+static const char* next_line(const char* line) { return strchr(line, '\n') + 1; }
+
+static int compare_line(const char* line, enum CulpritPlanLine kind, const char* text) {
+  if (line[0] != (char)kind) return line[0] - (char)kind;
+  const size_t length = strcspn(++line, "\n");
+  const int order = strncmp(line, text, length);
+  return order != 0 ? order : -(text[length] != '\0');
 }
 
-static const char* plan_text(void) { return board != NULL ? (const char*)(board + 1) : ""; }
+/* The first line that does not sort before the one given, or else the null. */
+static const char* find_line(enum CulpritPlanLine kind, const char* text) {
+  if (board == NULL) return "";
+  const char* low = (const char*)(board + 1) + 1;
+  for (const char* high = low + board->plan_size - 1; low < high;) {
+    const char* line = low + ((high - low) / 2);
+    while (line[-1] != '\n') --line;
+    if (compare_line(line, kind, text) < 0) {
+      low = next_line(line);
+    } else {
+      high = line;
+    }
+  }
+  return low;
+}
 
-bool plan_has(enum CulpritPlanLine kind) { return find_line(plan_text(), kind) != NULL; }
+bool plan_has(enum CulpritPlanLine kind) { return *find_line(kind, "") == (char)kind; }
 
 static bool plan_lists(enum CulpritPlanLine kind, const char* name) {
-  char line[longest_line];
-  snprintf(line, sizeof line, "\n%c%s\n", kind, name);
-  return strstr(plan_text(), line) != NULL;
+  return compare_line(find_line(kind, name), kind, name) == 0;
 }
 
 bool plan_matches(enum CulpritPlanLine kind, const char* name) {
-  for (const char* line = plan_text(); (line = find_line(line, kind)) != NULL;) {
+  for (const char* line = find_line(kind, ""); *line == (char)kind; line = next_line(line)) {
     char pattern[longest_line];
-    snprintf(pattern, sizeof pattern, "%.*s", (int)strcspn(line, "\n"), line);
+    snprintf(pattern, sizeof pattern, "%.*s", (int)strcspn(line + 1, "\n"), line + 1);
     if (fnmatch(pattern, name, 0) == 0) return true;
   }
   return false;
 }
 
+/* Tests are asked about in the order in which they run. */
+static bool is_past_the_last(const char* name) {
+  static unsigned met;
+  static unsigned listed;
+  if (plan_lists(culprit_plan_last, name)) {
+    ++met;
+    return false;
+  }
+  if (met > 0 && listed == 0) {
+    const char* line = find_line(culprit_plan_last, "");
+    for (; *line == culprit_plan_last; line = next_line(line)) ++listed;
+  }
+  return met > 0 && met >= listed;
+}
+
 bool plan_wants(const char* name, bool can_spare) {
+  const bool is_past = is_past_the_last(name);
   if (plan_lists(culprit_plan_never, name) || plan_matches(culprit_plan_exclude, name)) {
     return false;
   }
   if (!can_spare) return true;
-  if (plan_lists(culprit_plan_spare, name)) return false;
+  if (is_past || plan_lists(culprit_plan_spare, name)) return false;
   return (!plan_has(culprit_plan_only) || plan_lists(culprit_plan_only, name)) &&
          (!plan_has(culprit_plan_filter) || plan_matches(culprit_plan_filter, name));
 }

@@ -33,8 +33,9 @@ struct CulpritState {
 /* The state in which each call starts. Its fields are all zero, and are left out. */
 struct CulpritRoot {
   struct CulpritState state;
-  uint32_t state_count;
-  uint32_t loop_state_count;
+  uint16_t state_count;
+  uint16_t loop_state_count;
+  uint32_t misses; /* How often its probes have had to search the table. */
 };
 
 /* Followed by its words; its moves; for each word of the frame, the bits that a later probe may

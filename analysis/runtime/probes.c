@@ -5,7 +5,6 @@
 #include "analysis/runtime/shadow.h"
 #include "analysis/runtime/visit.h"
 
-#define INLINE static inline __attribute__((always_inline))
 #define LIKELY(condition) __builtin_expect((condition), 1)
 
 INLINE void count(uint64_t* counter) {

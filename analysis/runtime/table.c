@@ -6,7 +6,12 @@
 #include "analysis/runtime/automaton.h"
 #include "analysis/runtime/shadow.h"
 
-enum { first_entries = 1024, most_entries = 1 << 24, spare_block_words = 1 << 17 };
+enum {
+  first_entries = 1024,
+  large_entries = 1 << 15,
+  most_entries = 1 << 24,
+  spare_block_words = 1 << 17
+};
 
 static uint64_t unread_last;
 static union {
@@ -76,11 +81,12 @@ static struct Table* first_table(void) {
   return table;
 }
 
-/* The old table stays mapped: a probe that a signal interrupted may still be reading it. */
 static struct Table* larger_table(const struct Table* old) {
-  const uint64_t entries = (old->mask + 1) * 4;
+  const uint64_t entries = (old->mask + 1) * (old->mask < large_entries ? 4 : 2);
   struct Table* table = entries <= most_entries ? reserve_memory(table_bytes(entries)) : NULL;
   if (table == NULL) return NULL;
+  /* A search lands anywhere, and would nearly always miss the cache of pages. */
+  if (entries > large_entries) madvise(table, table_bytes(entries), MADV_HUGEPAGE);
   *table = *old;
   table->mask = entries - 1;
   for (const struct Entry* entry = old->entries; entry <= old->entries + old->mask; ++entry) {
@@ -96,9 +102,11 @@ bool table_make_room(size_t words) {
   struct Table* table = thread_table;
   if (table == &empty.table) table = first_table();
   /* Collisions cost a mispredicted branch each, so tables are kept sparse. */
-  if (table != NULL && table->size * 3 > table->mask) table = larger_table(table);
+  struct Table* old = table != NULL && table->size * 3 > table->mask ? table : NULL;
+  if (old != NULL) table = larger_table(old);
   if (table == NULL) return false;
   thread_table = table;
+  if (old != NULL) munmap(old, table_bytes(old->mask + 1));
   if (table->spare_word_count >= words) return true;
   table->spare_words = reserve_memory(spare_block_words * sizeof(uint64_t));
   table->spare_word_count = table->spare_words != NULL ? spare_block_words : 0;

@@ -26,31 +26,28 @@ static bool may_cache(const struct CulpritProbe* probe) {
   return thread_stamp != foreign_stamp && probe->tag != watched_tag;
 }
 
-static inline __attribute__((always_inline)) const struct Entry* find(const struct Firing* firing) {
-  const struct Entry* entry =
-      table_find(firing->probe->tag + firing->outcome, firing->key, firing->key_size);
-  if (entry->tag == 0 || (uintptr_t)entry->count < *thread_table->segment_start) {
-    entry = observe(firing);
-    if (entry == NULL) return NULL;
-  }
-  *thread_table->last = (uintptr_t)entry->count;
-  return entry;
+/* Null if the observation has no count in this segment yet. */
+INLINE const struct Entry* recall(uint64_t tag, const uint64_t* key, unsigned size) {
+  const struct Entry* entry = table_find(tag, key, size);
+  const bool is_current =
+      entry->tag != 0 && (uintptr_t)entry->count >= *thread_table->segment_start;
+  return is_current ? entry : NULL;
 }
 
-static inline __attribute__((always_inline)) void step(const struct Firing* firing,
-                                                       struct Frame* frame,
-                                                       struct CulpritState* from, uint64_t choice) {
-  const struct CulpritProbe* probe = firing->probe;
-  const struct Entry* entry = find(firing);
+INLINE void step(const struct CulpritProbe* probe, struct Frame* frame, const struct Entry* entry,
+                 unsigned size, struct CulpritState* from, uint64_t choice, uint32_t outcome) {
   if (entry == NULL) return;
+  *thread_table->last = (uintptr_t)entry->count;
   ++*entry->count;
-  const uint64_t* bits = firing->key_size < 2 ? &entry->bits : entry->words + firing->key_size;
-  for (unsigned i = 0; i < probe->word_count; ++i) {
+  const uint64_t* bits = size < 2 ? &entry->bits : entry->words + size;
+  for (unsigned i = 0; i < size; ++i) {
     const struct CulpritWord* word = probe_words(probe) + i;
     frame->words[word->index] = (frame->words[word->index] & word->keep) | bits[i];
   }
-  if ((from != &outside_automaton || probe->loop_distance != 0) && may_cache(probe)) {
-    automaton_enter(frame, probe, from, choice, firing->outcome, entry->count);
+  if (!may_cache(probe)) return;
+  ++probe_root(probe)->misses;
+  if (from != &outside_automaton || probe->loop_distance != 0 || is_grant_due(probe)) {
+    automaton_enter(frame, probe, from, choice, outcome, entry->count);
   }
 }
 
@@ -58,43 +55,63 @@ static struct CulpritState* leave(struct Frame* frame, const struct CulpritProbe
   return frame->state == &outside_automaton ? &outside_automaton : automaton_leave(frame, probe);
 }
 
-void visit_run(const struct CulpritProbe* probe, struct Frame* frame, uint64_t left, uint64_t right,
-               uint32_t outcome, unsigned operand_count) {
-  if (!begin_visit()) return;
+INLINE void run_with_key(const struct CulpritProbe* probe, struct Frame* frame, uint64_t left,
+                         uint64_t right, uint32_t outcome, unsigned operand_count, uint64_t* key,
+                         unsigned size) {
   struct CulpritState* from = leave(frame, probe);
-  const unsigned size = probe->word_count;
-  uint64_t key[size + 1];
-#pragma clang loop vectorize(disable) unroll(disable)
+#pragma clang loop vectorize(disable)
   for (unsigned i = 0; i < size; ++i) {
     key[i] = frame->words[probe_words(probe)[i].index] & probe_words(probe)[i].read;
   }
-  const struct Firing firing = {probe, access_none,   outcome,       size,  key,
-                                frame, operand_count, {left, right}, CALLER};
-  step(&firing, frame, from, outcome);
+  const struct Entry* entry = recall(probe->tag + outcome, key, size);
+  if (entry == NULL) {
+    entry = observe(&(struct Firing){
+        probe, access_none, outcome, size, key, frame, operand_count, {left, right}, CALLER});
+  }
+  step(probe, frame, entry, size, from, outcome, outcome);
+}
+
+void visit_run(const struct CulpritProbe* probe, struct Frame* frame, uint64_t left, uint64_t right,
+               uint32_t outcome, unsigned operand_count) {
+  if (!begin_visit()) return;
+  /* The usual sizes get code without loops. */
+  uint64_t small[3];
+  if (probe->word_count == 1) {
+    run_with_key(probe, frame, left, right, outcome, operand_count, small, 1);
+  } else if (probe->word_count == 2) {
+    run_with_key(probe, frame, left, right, outcome, operand_count, small, 2);
+  } else if (probe->word_count == 3) {
+    run_with_key(probe, frame, left, right, outcome, operand_count, small, 3);
+  } else {
+    uint64_t key[probe->word_count + 1];
+    run_with_key(probe, frame, left, right, outcome, operand_count, key, probe->word_count);
+  }
   end_visit(probe);
+}
+
+INLINE const struct Entry* find_access(const struct CulpritProbe* probe, enum Access access,
+                                       uint64_t key, const void* caller) {
+  const unsigned size = access == access_read;
+  const struct Entry* entry = recall(probe->tag, &key, size);
+  if (entry != NULL) return entry;
+  return observe(&(struct Firing){
+      .probe = probe, .access = access, .key_size = size, .key = &key, .caller = caller});
 }
 
 void visit_tracked_read(const struct CulpritProbe* probe, struct Frame* frame, uint32_t writer) {
   if (!begin_visit()) return;
-  const uint64_t key = writer;
-  const struct Firing firing = {
-      .probe = probe, .access = access_read, .key_size = 1, .key = &key, .caller = CALLER};
-  step(&firing, frame, leave(frame, probe), writer);
+  struct CulpritState* from = leave(frame, probe);
+  step(probe, frame, find_access(probe, access_read, writer, CALLER), 1, from, writer, 0);
   end_visit(probe);
 }
 
 /* Returns the entry's bits. Only a run is counted; of an access, it is enough that it happened. */
-static inline __attribute__((always_inline)) uint64_t visit_lone(struct CulpritLoneProbe* lone,
-                                                                 enum Access access, uint64_t key,
-                                                                 const void* caller) {
+INLINE uint64_t visit_lone(struct CulpritLoneProbe* lone, enum Access access, uint64_t key,
+                           const void* caller) {
   if (!begin_visit()) return 0;
-  const struct Firing firing = {.probe = &lone->probe,
-                                .access = access,
-                                .key_size = access == access_read,
-                                .key = &key,
-                                .caller = caller};
-  const struct Entry* entry = find(&firing);
+  const struct Entry* entry = find_access(&lone->probe, access, key, caller);
   if (entry != NULL) {
+    *thread_table->last = (uintptr_t)entry->count;
     *entry->count = access == access_none ? *entry->count + 1 : 1;
     if (may_cache(&lone->probe)) {
       lone->count = entry->count;

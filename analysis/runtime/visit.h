@@ -5,6 +5,8 @@
 #include "analysis/runtime/log.h"
 #include "analysis/runtime/probe_parts.h"
 
+#define INLINE static inline __attribute__((always_inline))
+
 /* The instrumented code, for a function that is reached from there by tail calls alone. */
 #define CALLER __builtin_return_address(0)
 

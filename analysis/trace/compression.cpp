@@ -26,9 +26,11 @@ std::size_t expanded_size(std::string_view frame) {
 }
 
 std::string expand(std::string_view frame) {
+  thread_local const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(ZSTD_createDCtx(),
+                                                                                  ZSTD_freeDCtx);
   std::string plain(expanded_size(frame), '\0');
-  Decoder::require(ZSTD_decompress(plain.data(), plain.size(), frame.data(), frame.size()) ==
-                   plain.size());
+  Decoder::require(ZSTD_decompressDCtx(context.get(), plain.data(), plain.size(), frame.data(),
+                                       frame.size()) == plain.size());
   return plain;
 }
 

@@ -82,6 +82,12 @@ std::size_t Catalog::size() const {
   return contents_->observations.size();
 }
 
+std::uint64_t work_of(const Trace& trace) {
+  std::uint64_t total = 0;
+  for (const Visit& visit : trace.visits) total += visit.count;
+  return total;
+}
+
 Trace concatenate(std::span<const Trace* const> parts) {
   // Kept between calls, and left all zero, because a trace touches few of a catalog's numbers.
   thread_local std::vector<std::uint32_t> places;

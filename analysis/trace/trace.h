@@ -69,6 +69,9 @@ struct Trace {
   CULPRIT_FIELDS(visits, values, last)
 };
 
+/// How many times its probes fired.
+std::uint64_t work_of(const Trace& trace);
+
 /// The trace of running the parts one after another, with each observation listed once.
 Trace concatenate(std::span<const Trace* const> parts);
 

@@ -275,6 +275,34 @@ TEST(Runtime, CountsStayExactWhenAFunctionOutgrowsItsAutomaton) {
   EXPECT_THAT(states, Contains(Pair(fmt::format("use12: v12 from line {}", line), 1 << bits)));
 }
 
+TEST(Runtime, CountsStayExactWhenAFunctionMustEarnItsStates) {
+  // These functions use up the states that are free, and make the table large.
+  std::string source;
+  std::string calls;
+  for (int number = 0; number < 5; ++number) {
+    source += fmt::format("void waste{}(int n) {{ int sum = 0;\n", number);
+    for (int bit = 0; bit < 12; ++bit) {
+      source += fmt::format("int v{0}; if (n >> {0} & 1) v{0} = 1; else v{0} = 2;\n", bit);
+    }
+    source += "sum = v0 + v1 + v2 + v3 + v4 + v5 + v6 + v7 + v8 + v9 + v10 + v11; }\n";
+    calls += fmt::format("waste{}(n);", number);
+  }
+  Traced traced({{"a.c", source + "void waste(int n) {" + calls + R"(}
+    int main(void) {
+      int last = 0;
+      for (int n = 0; n < 4096; ++n) waste(n);
+      for (int n = 0; n < 30000; ++n) {
+        if (n % 3 == 0)                // third
+          last = n;
+        for (int i = 0; i < 2; ++i)
+          if (last == n) last = -1;    // inner
+      }
+    })"}});
+  EXPECT_THAT(traced.states(traced.run().trace),
+              IsSupersetOf({Pair("third: n % 3 == 0", 10000), Pair("third: n % 3 > 0", 20000),
+                            Pair("innera: last == n", 10000), Pair("innera: last < n", 50000)}));
+}
+
 TEST(Runtime, ALogDoesNotGrowWithRunningTime) {
   Traced traced({{"a.c", R"(
     #include <stdlib.h>

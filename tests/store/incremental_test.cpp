@@ -37,6 +37,50 @@ TEST(Incremental, RunsOnlyWhatAnEditCouldAffect) {
             calc.line_of("src/calc.c", "FAULT"));
 }
 
+TEST(Incremental, ANewFailureIsCheckedWithTheCasesBeforeItAndNoOthers) {
+  const Calc calc;
+  calc.write("culprit.toml", R"toml(
+    build = "$CC -o program cases/cases_test.c src/calc.c"
+    [[test]]
+    command = "./program")toml");
+  calc.write("cases/cases_test.c", R"c(
+    #include <stdio.h>
+    #include <stdlib.h>
+    #include "../src/calc.h"
+    static int failures;
+    #define CASE(name, holds)                     \
+      static void name(void) {                    \
+        FILE* ran = fopen(getenv("RAN"), "a");    \
+        fputs(#name "\n", ran);                   \
+        fclose(ran);                              \
+        if (!(holds)) ++failures;                 \
+      }
+    CASE(test_before, sum(4) == 10)
+    CASE(test_clamp, clamp(12, 0, 9) == 9)
+    CASE(test_later, weight(1) == 3)
+    int main(void) {
+      test_before();
+      test_clamp();
+      test_later();
+      return failures;
+    })c");
+  EXPECT_EQ(calc.run(0), (Names{"test_before", "test_clamp", "test_later"}));
+  calc.break_clamp();
+  EXPECT_EQ(calc.run(1), (Names{"test_before", "test_clamp"}));
+  EXPECT_THAT(verdicts(calc.report()),
+              ElementsAre(Pair("test_before", "passed"), Pair("test_clamp", "failed"),
+                          Pair("test_later", "passed")));
+}
+
+TEST(Incremental, AnEndlessLoopInATestThatPassedIsToldByItsWork) {
+  const Calc calc;
+  calc.run(0);
+  calc.replace("src/calc.c", "++i)", "i |= 1)");
+  calc.run(1);
+  EXPECT_EQ(verdicts(calc.report()).at("sum"), "timeout");
+  EXPECT_THAT(calc.report(), HasSubstr("over 1,000 times the work of its last pass"));
+}
+
 TEST(Incremental, RunsEverythingAfterAChangeThatTracesCannotShow) {
   const Calc calc;
   calc.run(0);

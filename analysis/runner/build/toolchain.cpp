@@ -153,7 +153,7 @@ bool Toolchain::remove_stale_outputs(fs::file_time_type last_build) const {
   bool removed = false;
   const auto remove = [&](const std::string& output) {
     if (!within(output, root)) return;
-    removed |= fs::remove(output);
+    removed |= !fs::is_directory(output) && fs::remove(output);
     // Makefiles know libtool's outputs by the .lo and .la files above the .libs folder.
     const fs::path folder = fs::path(output).parent_path();
     const std::string name = fs::path(output).filename();

@@ -1,5 +1,6 @@
 #include "analysis/runner/testing/attempt.h"
 
+#include <algorithm>
 #include <sstream>
 
 #include "analysis/runner/testing/names.h"
@@ -16,16 +17,14 @@ constexpr int not_found_status = 127;
 }  // namespace
 
 std::string board_bytes(const HarnessRules& rules, const Selection& plan) {
-  const bool guess = rules.split == Split::automatic;
-  const CulpritBoard board = {.by_function = guess || rules.split == Split::function,
-                              .by_check = guess || rules.split == Split::check};
-  std::string bytes(reinterpret_cast<const char*>(&board), sizeof board);
+  std::vector<std::string> lines;
   const auto add = [&](CulpritPlanLine kind, const std::string& text) {
-    if (text.find('\n') == std::string::npos) bytes += '\n' + (static_cast<char>(kind) + text);
+    if (text.find('\n') == std::string::npos) lines.push_back(static_cast<char>(kind) + text);
   };
   for (const std::string& name : plan.never) add(culprit_plan_never, name);
   for (const std::string& name : plan.spare) add(culprit_plan_spare, name);
   for (const std::string& name : plan.only) add(culprit_plan_only, name);
+  for (const std::string& name : plan.last) add(culprit_plan_last, name);
   for (const std::string& pattern : plan.filter) add(culprit_plan_filter, to_fnmatch(pattern));
   for (const std::string& pattern : plan.exclude) add(culprit_plan_exclude, to_fnmatch(pattern));
   for (const auto& [kind, patterns] : {std::pair(culprit_plan_test, rules.test_functions),
@@ -33,7 +32,15 @@ std::string board_bytes(const HarnessRules& rules, const Selection& plan) {
     std::istringstream words(patterns);
     for (std::string word; words >> word;) add(kind, to_fnmatch(word));
   }
-  return bytes + '\n' + '\0';
+  std::ranges::sort(lines);
+  std::string text = "\n";
+  for (const std::string& line : lines) text.append(line).push_back('\n');
+
+  const bool guess = rules.split == Split::automatic;
+  const CulpritBoard board = {.by_function = guess || rules.split == Split::function,
+                              .by_check = guess || rules.split == Split::check,
+                              .plan_size = static_cast<std::uint32_t>(text.size())};
+  return std::string(reinterpret_cast<const char*>(&board), sizeof board) + text + '\0';
 }
 
 Attempt::Attempt(const TestCommand& command, const AttemptOptions& options)
@@ -50,7 +57,8 @@ Attempt::Attempt(const TestCommand& command, const AttemptOptions& options)
   // What a script prints must be in the file before it starts its next case.
   traced.environment.emplace("PYTHONUNBUFFERED", "1");
 
-  Watchdog watchdog(station_->board, station_->logs, station_->output, options.limit);
+  Watchdog watchdog(station_->board, station_->logs, station_->output, options.limit,
+                    options.usual_work);
   const auto tick = [&] {
     options.on_progress(watchdog.board());
     return watchdog.allows_more() ? Watchdog::interval : std::chrono::milliseconds{};

@@ -22,6 +22,7 @@ struct Selection {
   std::set<std::string> never;
   std::set<std::string> spare;
   std::set<std::string> only;
+  std::set<std::string> last;        ///< Those that follow all of these need not run.
   std::vector<std::string> filter;   ///< Name patterns.
   std::vector<std::string> exclude;  ///< Name patterns.
 };
@@ -33,6 +34,7 @@ struct AttemptOptions {
   Stations& stations;
   Selection plan;
   std::optional<TimeLimit> limit;
+  Watchdog::UsualWork usual_work;
   bool foreground = false;
   std::stop_token stop;
   /// Called now and then while the command runs, and at its end.

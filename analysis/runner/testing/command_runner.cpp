@@ -93,17 +93,28 @@ bool CommandRun::passed() const { return std::ranges::none_of(cases, &Case::fail
 bool CommandRun::is_partial() const { return std::ranges::any_of(cases, &Case::left_out); }
 
 CommandRunner::CommandRunner(const Project& project, Catalog& catalog, bool has_one_command,
-                             std::optional<double> timeout_seconds)
+                             std::optional<double> timeout_seconds, Watchdog::UsualWork usual_work)
     : stations_(fs::absolute(project.state) / "attempts"),
       paths_(project),
       catalog_(catalog),
       has_one_command_(has_one_command),
-      timeout_seconds_(timeout_seconds) {}
+      timeout_seconds_(timeout_seconds),
+      usual_work_(std::move(usual_work)) {}
 
 TimeLimit CommandRunner::limit_for(const TestCommand& command) const {
   if (timeout_seconds_ > 0) return {*timeout_seconds_, slowdown_for_user_limit};
   if (command.timeout_seconds > 0) return {*command.timeout_seconds, slowdown_for_project_limit};
   return {default_seconds};
+}
+
+/// A limit that the user or the project gives is kept in full.
+Watchdog::UsualWork CommandRunner::usual_work_in(const TestCommand& command) const {
+  if (!usual_work_ || timeout_seconds_ > 0 || command.timeout_seconds > 0) return {};
+  return [&](const std::string& name) {
+    std::optional<std::uint64_t> work = usual_work_(qualified(name, command.name));
+    if (!work) work = usual_work_(name);
+    return work ? work : usual_work_(command.name);
+  };
 }
 
 bool CommandRunner::can_hurry(const TimeLimit& limit) {
@@ -142,6 +153,7 @@ CommandRun CommandRunner::run(const TestCommand& command, Selection plan,
         command, {.stations = stations_,
                   .plan = plan,
                   .limit = hurried ? TimeLimit{std::min(limit.seconds, hurried_seconds)} : limit,
+                  .usual_work = usual_work_in(command),
                   .stop = stop,
                   .on_progress = report});
 

@@ -28,7 +28,7 @@ class CommandRunner {
   using OnProgress = std::function<void(std::size_t, std::size_t, const std::string&)>;
 
   CommandRunner(const Project& project, Catalog& catalog, bool has_one_command,
-                std::optional<double> timeout_seconds);
+                std::optional<double> timeout_seconds, Watchdog::UsualWork usual_work = {});
 
   CommandRun run(const TestCommand& command, Selection plan, const std::stop_token& stop,
                  const OnProgress& on_progress = {});
@@ -38,6 +38,7 @@ class CommandRunner {
 
  private:
   TimeLimit limit_for(const TestCommand& command) const;
+  Watchdog::UsualWork usual_work_in(const TestCommand& command) const;
   bool can_hurry(const TimeLimit& limit);
   /// False if a hurried attempt stopped a test that is not stuck where others were.
   bool accept_hangs(const std::vector<Case>& cases, bool hurried);
@@ -47,6 +48,7 @@ class CommandRunner {
   Catalog& catalog_;
   bool has_one_command_;
   std::optional<double> timeout_seconds_;
+  Watchdog::UsualWork usual_work_;
   std::mutex mutex_;
   /// Where tests were stuck after the full wait.
   std::multiset<FunctionId> hangs_;

@@ -75,8 +75,9 @@ std::optional<std::string> reason_to_fail(const TestCommand& command, const Proc
 
 std::string describe_hang(const Hang& hang) {
   if (hang.ran_out_of_memory) return "Stopped when it had taken half of the machine's memory.";
-  return fmt::format("Still running after {:.0f} s. If it is only slow, raise --timeout.",
-                     hang.seconds);
+  return fmt::format("Still running after {:.0f} s{}. If it is only slow, raise --timeout.",
+                     hang.seconds,
+                     hang.ran_away ? ", with over 1,000 times the work of its last pass" : "");
 }
 
 CommandVerdict judge_command(const TestCommand& command, const Attempt& attempt, bool is_partial) {

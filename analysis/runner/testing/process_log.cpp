@@ -19,12 +19,6 @@ void append(Trace& whole, Trace&& part) {
   }
 }
 
-std::uint64_t visit_total(const Trace& trace) {
-  std::uint64_t total = 0;
-  for (const Visit& visit : trace.visits) total += visit.count;
-  return total;
-}
-
 void append_log(Trace& whole, const fs::path& log, Catalog& catalog) {
   LogReader reader(log, catalog);
   while (auto segment = reader.next()) append(whole, std::move(segment->trace));
@@ -105,7 +99,7 @@ class Splitter {
         break;
       case culprit_mark_skip:
         if (open_) open_->counted_as_skipped = true;
-        visits_at_skip_ = visit_total(body_);
+        visits_at_skip_ = work_of(body_);
         break;
       case culprit_mark_suite_begin:
         absorb_until(mark.moment.nanoseconds);
@@ -153,7 +147,7 @@ class Splitter {
         std::clamp<std::int64_t>(mark.number, 0, culprit_outcome_returned_other));
     if (!process_.has_listener) {
       // A test that went on was counting something else.
-      if (visit_total(body_) != visits_at_skip_) open_->counted_as_skipped = false;
+      if (work_of(body_) != visits_at_skip_) open_->counted_as_skipped = false;
       target_ = &after_;
       return;
     }

@@ -130,6 +130,15 @@ class Rerunner {
     run_schedule(commands_, {.order = {chosen.begin(), chosen.end()}, .run = run}, monitor_.stop);
   }
 
+  /// Empty unless a plan can name each of the failures, and no other case with it.
+  std::set<std::string> keys_if_distinct(std::size_t index, const Suspect& suspect) const {
+    std::set<std::string> keys;
+    for (const auto& [name, tally] : suspect.cases) keys.insert(tally.failure->key);
+    const auto named = std::ranges::count_if(
+        first_.commands.at(index).cases, [&](const Case& each) { return keys.contains(each.key); });
+    return keys.contains("") || named != std::ssize(keys) ? std::set<std::string>() : keys;
+  }
+
   CommandRun rerun(std::size_t index, const std::stop_token& stop) {
     Suspect& suspect = suspects_[index];
     Selection plan = first_.plan;
@@ -141,6 +150,8 @@ class Rerunner {
     }
     if (!needs_whole_run(index, suspect)) {
       for (const auto& [name, tally] : suspect.cases) plan.only.insert(tally.failure->key);
+    } else if (suspect.reruns == 0) {
+      plan.last = keys_if_distinct(index, suspect);
     }
     CommandRun again = runner_.run(commands_[index], plan, stop);
     ++suspect.reruns;

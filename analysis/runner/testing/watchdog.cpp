@@ -10,6 +10,7 @@
 
 #include "analysis/runtime/log_format.h"
 #include "analysis/support/words.h"
+#include "analysis/trace/log_reader.h"
 
 namespace culprit {
 namespace {
@@ -17,6 +18,10 @@ namespace {
 constexpr double most_seconds_for_slowdown = 60;
 constexpr double most_limits_while_progressing = 5;
 constexpr double seconds_to_recover = 5;
+constexpr double longest_seconds_between_looks = 0.5;
+/// A test that used to pass is taken to hang after this much computing and this much more work.
+constexpr double seconds_to_run_away = 3;
+constexpr std::uint64_t runaway_factor = 1000;
 /// Past these, more steps or more output look like an endless loop and not like progress.
 constexpr std::uint32_t most_steps = 200'000;
 constexpr std::uintmax_t most_telling_output = 1 << 20;
@@ -60,10 +65,25 @@ bool has_half_the_memory(int pid) {
   return resident - shared > sysconf(_SC_PHYS_PAGES) / 2;
 }
 
+std::uint64_t work_of_last_segment(const fs::path& log) try {
+  Catalog catalog;
+  LogReader reader(log, catalog);
+  std::uint64_t work = 0;
+  while (const auto segment = reader.next()) work = work_of(segment->trace);
+  return work;
+} catch (const Error&) {
+  return 0;  // It grew while it was being read.
+}
+
 }  // namespace
 
-Watchdog::Watchdog(fs::path board, fs::path logs, fs::path output, std::optional<TimeLimit> limit)
-    : board_(std::move(board)), logs_(std::move(logs)), output_(std::move(output)), limit_(limit) {}
+Watchdog::Watchdog(fs::path board, fs::path logs, fs::path output, std::optional<TimeLimit> limit,
+                   UsualWork usual_work)
+    : board_(std::move(board)),
+      logs_(std::move(logs)),
+      output_(std::move(output)),
+      limit_(limit),
+      usual_work_(std::move(usual_work)) {}
 
 CulpritBoard Watchdog::board() const {
   auto board = read_header<CulpritBoard>(board_);
@@ -91,7 +111,8 @@ bool Watchdog::allows_more() {
     stretch_.computing += passed;
   }
   stretch_.elapsed += passed;
-  if (stretch_.elapsed - stretch_.looked_at > limit_->seconds / 16) {
+  if (stretch_.elapsed - stretch_.looked_at >
+      std::min(longest_seconds_between_looks, limit_->seconds / 16)) {
     stretch_.looked_at = stretch_.elapsed;
     const std::uint64_t progress = measure_progress(now.pid) + now.advances;
     if (std::exchange(stretch_.progress, progress) != progress) {
@@ -99,10 +120,11 @@ bool Watchdog::allows_more() {
     }
   }
   const bool is_too_large = has_half_the_memory(now.pid);
-  if (!is_overdue() && !is_too_large) return true;
+  const bool ran_away = is_running_away(now);
+  if (!is_overdue() && !is_too_large && !ran_away) return true;
   const bool ended_one = !stretch_.follows_hang && end_process(now.pid);
-  hangs_.push_back(
-      {ended_one ? static_cast<std::uint32_t>(now.pid) : 0, stretch_.elapsed, is_too_large});
+  hangs_.push_back({ended_one ? static_cast<std::uint32_t>(now.pid) : 0, stretch_.elapsed,
+                    is_too_large, ran_away});
   stretch_ = {.follows_hang = true};
   return ended_one;
 }
@@ -118,16 +140,34 @@ bool Watchdog::is_overdue() const {
   return counted > limit_->seconds * (progressing ? most_limits_while_progressing : 1);
 }
 
+bool Watchdog::is_running_away(const CulpritBoard& now) {
+  // Counting means reading the whole log, so it is done ever more rarely.
+  if (!usual_work_ || stretch_.computing < std::max(seconds_to_run_away, 2 * stretch_.counted_at) ||
+      stretch_.progressed_at > stretch_.elapsed / 2) {
+    return false;
+  }
+  stretch_.counted_at = stretch_.computing;
+  const std::optional<std::uint64_t> usual = usual_work_(now.name);
+  return usual && std::ranges::any_of(logs_of(now.pid), [&](const fs::path& log) {
+           return work_of_last_segment(log) / runaway_factor > *usual;
+         });
+}
+
+std::vector<fs::path> Watchdog::logs_of(int pid) const {
+  std::vector<fs::path> logs;
+  std::error_code error;
+  const std::string prefix = fmt::format("{}-", pid);
+  for (const auto& log : fs::directory_iterator(logs_, error)) {
+    if (log.path().filename().native().starts_with(prefix)) logs.push_back(log.path());
+  }
+  return logs;
+}
+
 /// A loop that never ends soon stops making new observations.
 std::uint64_t Watchdog::measure_progress(int pid) const {
   std::error_code error;
   std::uint64_t progress = std::min(fs::file_size(output_, error), most_telling_output);
-  const std::string prefix = fmt::format("{}-", pid);
-  for (const auto& log : fs::directory_iterator(logs_, error)) {
-    if (log.path().filename().native().starts_with(prefix)) {
-      progress += read_header<CulpritLogHeader>(log.path()).used;
-    }
-  }
+  for (const fs::path& log : logs_of(pid)) progress += read_header<CulpritLogHeader>(log).used;
   return progress;
 }
 

@@ -3,7 +3,9 @@
 
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "analysis/runtime/board.h"
@@ -21,13 +23,19 @@ struct Hang {
   std::uint32_t pid = 0;  ///< The process that was ended, or 0 for the whole command.
   double seconds = 0;
   bool ran_out_of_memory = false;
+  bool ran_away = false;  ///< It did far more work than when it last passed.
 };
 
 class Watchdog {
  public:
   static constexpr std::chrono::milliseconds interval{50};
 
-  Watchdog(fs::path board, fs::path logs, fs::path output, std::optional<TimeLimit> limit);
+  /// How many probes fired when the case of this name last passed, if that is known. The name is
+  /// empty outside any case. May be null.
+  using UsualWork = std::function<std::optional<std::uint64_t>(const std::string&)>;
+
+  Watchdog(fs::path board, fs::path logs, fs::path output, std::optional<TimeLimit> limit,
+           UsualWork usual_work);
 
   CulpritBoard board() const;
 
@@ -46,11 +54,14 @@ class Watchdog {
     double computing = 0;
     double looked_at = 0;
     double progressed_at = 0;
+    double counted_at = 0;
     std::uint64_t progress = 0;
     bool follows_hang = false;
   };
 
   bool is_overdue() const;
+  bool is_running_away(const CulpritBoard& now);
+  std::vector<fs::path> logs_of(int pid) const;
   std::uint64_t measure_progress(int pid) const;
   bool end_process(int pid) const;
 
@@ -58,6 +69,7 @@ class Watchdog {
   fs::path logs_;
   fs::path output_;
   std::optional<TimeLimit> limit_;
+  UsualWork usual_work_;
   Clock::time_point last_tick_ = Clock::now();
   std::uint32_t steps_ = 0;
   double processor_seconds_ = 0;
