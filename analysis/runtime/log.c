@@ -71,10 +71,11 @@ static int create_file(const char* folder) {
 static struct CulpritLogHeader* map_file(const char* folder) {
   const int file = create_file(folder);
   if (file < 0) return NULL;
-  struct CulpritLogHeader* mapped =
-      posix_fallocate(file, 0, first_size) == 0 ? map_log(MAP_SHARED, file) : NULL;
+  const off_t spare_size = lseek(file, 0, SEEK_END);
+  const bool has_room = spare_size >= first_size || posix_fallocate(file, 0, first_size) == 0;
+  struct CulpritLogHeader* mapped = has_room ? map_log(MAP_SHARED, file) : NULL;
   close(file);
-  if (mapped != NULL) mapped->allocated = first_size;
+  if (mapped != NULL) mapped->allocated = spare_size > first_size ? spare_size : first_size;
   return mapped;
 }
 

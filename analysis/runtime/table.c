@@ -85,8 +85,6 @@ static struct Table* larger_table(const struct Table* old) {
   const uint64_t entries = (old->mask + 1) * (old->mask < large_entries ? 4 : 2);
   struct Table* table = entries <= most_entries ? reserve_memory(table_bytes(entries)) : NULL;
   if (table == NULL) return NULL;
-  /* A search lands anywhere, and would nearly always miss the cache of pages. */
-  if (entries > large_entries) madvise(table, table_bytes(entries), MADV_HUGEPAGE);
   *table = *old;
   table->mask = entries - 1;
   for (const struct Entry* entry = old->entries; entry <= old->entries + old->mask; ++entry) {
@@ -98,11 +96,15 @@ static struct Table* larger_table(const struct Table* old) {
   return table;
 }
 
+/* Collisions cost a mispredicted branch each, so tables are sparse until memory costs more. */
+static bool is_crowded(const struct Table* table) {
+  return table->size * (table->mask < large_entries ? 3 : 2) > table->mask;
+}
+
 bool table_make_room(size_t words) {
   struct Table* table = thread_table;
   if (table == &empty.table) table = first_table();
-  /* Collisions cost a mispredicted branch each, so tables are kept sparse. */
-  struct Table* old = table != NULL && table->size * 3 > table->mask ? table : NULL;
+  struct Table* old = table != NULL && is_crowded(table) ? table : NULL;
   if (old != NULL) table = larger_table(old);
   if (table == NULL) return false;
   thread_table = table;

@@ -16,7 +16,8 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr int starts = 20;
-constexpr std::size_t requests = 1000;
+constexpr int repeats = 5;
+constexpr std::size_t requests = 300;
 constexpr std::chrono::milliseconds pause_between_requests{3};
 
 double milliseconds(const std::function<void()>& work) {
@@ -85,6 +86,53 @@ bool measure_starts(const fs::path& folder, const json& best) {
   return report("start to stored marks", times, 300);
 }
 
+/// The first answer of a new server, and the median of later ones.
+void measure_each_request(const fs::path& folder, const json& best) {
+  LspClient editor;
+  open_until_marked(editor, folder, best);
+  const json target = {{"uri", best["uri"]},
+                       {"testedLine", best["range"]["start"]["line"].get<int>() + 1}};
+  json place = hover_params(best);
+  place["range"] = best["range"];
+  place["context"] = {{"diagnostics", json::array()}};
+  const auto measure = [](const std::string& name, const std::function<void()>& work) {
+    std::vector<double> times(repeats);
+    for (double& time : times) time = milliseconds(work);
+    const double first = times[0];
+    std::ranges::sort(times);
+    fmt::print("{:<34}{:>9.2f}{:>9.2f}\n", name, first, times[repeats / 2]);
+  };
+  const auto rank_again = [&](const char* command) {
+    const std::vector<json>& rankings = editor.received["culprit/suspects"];
+    const std::size_t before = rankings.size();
+    editor.execute(command, target);
+    editor.wait_until([&] { return rankings.size() > before; });
+  };
+
+  fmt::print("{:<34}{:>9}{:>9}\n", "Milliseconds", "first", "median");
+  for (const std::string name : {"hover", "codeLens", "inlayHint", "codeAction"}) {
+    measure(name, [&] { editor.request("textDocument/" + name, place); });
+  }
+  for (const char* name : {"culprit/locate", "culprit/debugCommand", "culprit/graph"}) {
+    measure(name, [&] { editor.request(name, target); });
+  }
+  measure("culprit.explain", [&] { editor.execute("culprit.explain", target); });
+  measure("culprit.dismiss, culprit.restore", [&] {
+    rank_again("culprit.dismiss");
+    rank_again("culprit.restore");
+  });
+  int version = 1;
+  measure("didChange, to moved marks", [&] {
+    json change = document(file_of(best));
+    change["textDocument"]["version"] = ++version;
+    const json top = {{"line", 0}, {"character", 0}};
+    change["contentChanges"] = {{{"range", {{"start", top}, {"end", top}}}, {"text", "\n"}}};
+    editor.notify("textDocument/didChange", change);
+    editor.settle();
+  });
+  fmt::print("\n");
+}
+
 /// A sample counts only if a run was under way, and the ranking loaded, from its start to its end.
 bool measure_requests(const fs::path& folder, const json& best) {
   LspClient editor;
@@ -120,6 +168,7 @@ int main(int count, char** words) try {
   if (count != 2) throw culprit::Error("usage: lsp_benchmark DIR");
   const std::filesystem::path folder = std::filesystem::canonical(words[1]);
   const json best = show_run(folder);
+  measure_each_request(folder, best);
   fmt::print("{:<26}{:>8}{:>9}{:>9}{:>9}{:>8}\n", "Milliseconds", "samples", "median", "p99", "max",
              "target");
   const bool starts_quickly = measure_starts(folder, best);

@@ -49,6 +49,22 @@ std::vector<std::string> syntax_path(const Function& function, std::uint32_t pla
   return path;
 }
 
+/// By observation: whether it is in one of the functions, or in another instantiation of one.
+std::vector<bool> observations_in(const std::vector<const Function*>& functions,
+                                  const Knowledge& knowledge) {
+  std::set<Location> places;
+  for (const Function* function : functions) places.insert({function->file, function->range});
+  std::set<FunctionId> ids;
+  for (const auto& [id, function] : knowledge.program.functions) {
+    if (places.contains({function->file, function->range})) ids.insert(id);
+  }
+  std::vector<bool> wanted(knowledge.catalog.size());
+  for (ObservationId id = 0; id < wanted.size(); ++id) {
+    wanted[id] = ids.contains(knowledge.catalog[id].function);
+  }
+  return wanted;
+}
+
 }  // namespace
 
 std::vector<DrawnGraph> draw_graphs(std::vector<const Function*> functions,
@@ -57,12 +73,14 @@ std::vector<DrawnGraph> draw_graphs(std::vector<const Function*> functions,
     return std::tie(function->file, function->range, function->id);
   });
   TraceDecoder decoder(knowledge.program, knowledge.catalog);
+  const std::vector<bool> wanted = observations_in(functions, knowledge);
   BatchLearner passing_learner;
   BatchLearner failing_learner;
   for (const auto& [test, trace, binaries] : knowledge.results) {
     if (!trace || (test.verdict != Verdict::passed && !is_failure(test.verdict))) continue;
-    (is_failure(test.verdict) ? failing_learner : passing_learner)
-        .add(unpack(*trace, knowledge.catalog.size()));
+    Trace part = unpack(*trace, wanted.size());
+    std::erase_if(part.visits, [&](const Visit& visit) { return !wanted[visit.observation]; });
+    (is_failure(test.verdict) ? failing_learner : passing_learner).add(part);
   }
   const Ppdg passing = passing_learner.finish(decoder);
   const Ppdg failing = failing_learner.finish(decoder);
