@@ -100,13 +100,16 @@ class Search {
   double allowance() const { return share_for_compiling * lab_.budget.left(); }
 
   bool gather_proposals(std::size_t round) {
-    const auto wishes = agenda_.wishes(round, least_value_);
+    auto wishes = agenda_.wishes(round, least_value_);
     std::map<SourceLine, double> values;
     for (const auto& [line, breadth] : wishes) values[line] = agenda_.line(line).weight;
     const Cover cover = choose_units(lab_, values, allowance());
     ProposalRequest request{.root = lab_.rebuilder.root(), .misprints = lab_.suite.misprints};
-    for (const std::string& file : cover.files)
-      request.files.push_back(agenda_.request_for(file, wishes));
+    std::erase_if(wishes, [&](const auto& wish) { return !cover.lines.contains(wish.first); });
+    for (const SourceLine& line : cover.lines) {
+      if (request.files.empty() || request.files.back().path != line.file)
+        request.files.push_back(agenda_.request_for(line.file, wishes));
+    }
 
     std::vector<std::vector<Proposal>> answers(cover.units.size());
     lab_.for_each(
@@ -142,7 +145,7 @@ class Search {
     for (const Experiment& each : woven) values[each.idea->proposal.change.line] += each.value;
     const Cover cover = choose_units(lab_, values, allowance());
     std::erase_if(woven, [&](const Experiment& each) {
-      return !cover.files.contains(each.idea->proposal.change.line.file);
+      return !cover.lines.contains(each.idea->proposal.change.line);
     });
     if (!woven.empty()) {
       Round batch(lab_, std::move(woven), cover.units);

@@ -17,7 +17,8 @@ using Words = std::vector<std::string>;
 
 /// What a compilation and a link count for where no clock may be asked.
 constexpr double c_milliseconds = 150;
-constexpr double cpp_milliseconds = 1500;
+constexpr double cpp_milliseconds = 600;
+constexpr double milliseconds_per_symbol = 0.7;
 constexpr double link_milliseconds = 50;
 
 std::string path_in(const CompilerCall& call, const std::string& word) {
@@ -122,8 +123,11 @@ Rebuilder::Origin Rebuilder::origin_of(UnitKey key) {
 double Rebuilder::cost_of(UnitKey key) {
   const Origin origin = origin_of(key);
   if (origin.call == nullptr) return 0;
-  if (budget_.is_counted())
-    return origin.source.ends_with(".c") ? c_milliseconds : cpp_milliseconds;
+  if (budget_.is_counted()) {
+    const auto size = static_cast<double>(unit(key).symbols.size() + unit(key).functions.size());
+    return origin.source.ends_with(".c") ? c_milliseconds
+                                         : cpp_milliseconds + (milliseconds_per_symbol * size);
+  }
   return static_cast<double>(origin.call->milliseconds) / origin.call->sources.size();
 }
 

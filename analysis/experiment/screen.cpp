@@ -47,6 +47,7 @@ Manner narrowed(Manner manner, const Run& whole, const TestCase& test) {
   if (own != whole.events.end()) {
     manner.fork_at = own->boundaries;
     if (own->has_listener != 0) manner.stop_at = own->boundaries + 1;
+    manner.stops_after_failure = own->has_listener == 0;
     return manner;
   }
   const std::uint32_t line = test.failure.value_or(SourceLine()).line;
@@ -74,7 +75,7 @@ std::optional<Rig> Screen::rig_for(const Worker& worker, TestId id, Manner manne
       trials_.fates(run, {id})[0] != Fate::failed || run.census.size() != slot_count_) {
     return std::nullopt;
   }
-  if (model != nullptr && manner.stop_at == 0 &&
+  if (model != nullptr && run.end != End::stopped && manner.stop_at == 0 &&
       (run.end != model->unchanged.end || run.code != model->unchanged.code))
     return std::nullopt;
   if (manner.stop_at != 0 && run.failures().empty() && run.verdict != test.details().verdict)

@@ -163,6 +163,7 @@ sandbox::Job Trials::job_for(const Version& version, const Tests& tests, const M
   orders.last_execution = version.last_execution;
   orders.census_slots = manner.census_slots;
   orders.stop_at = manner.stop_at;
+  orders.stops_after_failure = manner.stops_after_failure;
   orders.watched_line = first.details().failure.value_or(SourceLine()).line;
   const std::scoped_lock lock(mutex_);
   const Habits& habits = habits_of(command);

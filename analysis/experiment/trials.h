@@ -31,6 +31,7 @@ struct Manner {
   std::optional<std::uint32_t> fork_at;
   bool selects = true;  ///< Leaves out the command's other cases, as far as its harness can.
   std::uint32_t stop_at = 0;
+  bool stops_after_failure = false;
   std::uint32_t census_slots = 0;
   std::uint64_t fuel = 0;   ///< If not 0, in place of what the tests' traces suggest.
   bool is_patient = false;  ///< For a run without a change, whose needs are not known yet.

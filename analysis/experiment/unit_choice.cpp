@@ -20,72 +20,77 @@ std::set<std::string> screening_binaries(const Laboratory& lab) {
   return binaries;
 }
 
-/// The linker keeps the first copy of an inline function, so in C++ one unit that has it will do.
-/// In C each unit has a copy of its own.
-std::set<UnitKey> units_with(Laboratory& lab, const std::string& binary,
-                             std::set<FunctionId> functions) {
-  const auto is_wanted = [&](FunctionId id) { return functions.contains(id); };
-  std::vector<std::tuple<double, std::string, UnitKey>> holders;
-  for (const UnitKey key : lab.specimen.binaries.at(binary).units) {
-    const Unit& unit = lab.rebuilder.unit(key);
-    if (std::ranges::any_of(unit.functions, is_wanted) && lab.rebuilder.can_compile(key)) {
-      // Where costs are only counted, its symbols tell a large unit from a small one.
-      holders.emplace_back(
-          lab.rebuilder.cost_of(key) + (static_cast<double>(unit.symbols.size()) / 100),
-          unit.source, key);
+/// One body of a function. The linker keeps a binary's first copy of an inline function, so in C++
+/// any unit that has it will do. In C each unit has a copy of its own.
+struct Body {
+  std::vector<UnitKey> holders;
+  double value = 0;
+};
+
+std::vector<Body> bodies_of(Laboratory& lab, const std::map<FunctionId, double>& values,
+                            std::map<FunctionId, std::set<UnitKey>>& holders) {
+  std::map<std::tuple<FunctionId, std::string, UnitKey>, Body> found;
+  std::map<FunctionId, double> copies;
+  for (const std::string& binary : screening_binaries(lab)) {
+    for (const UnitKey key : lab.specimen.binaries.at(binary).units) {
+      const Unit& unit = lab.rebuilder.unit(key);
+      for (const FunctionId id : unit.functions) {
+        if (!values.contains(id) || !lab.rebuilder.can_compile(key)) continue;
+        Body& body = found[{id, binary, unit.source.ends_with(".c") ? key : 0}];
+        copies[id] += body.holders.empty() ? 1 : 0;
+        body.holders.push_back(key);
+        holders[id].insert(key);
+      }
     }
   }
-  std::ranges::sort(holders);
-  std::set<UnitKey> chosen;
-  for (const auto& [cost, source, key] : holders) {
-    const Unit& unit = lab.rebuilder.unit(key);
-    if (std::ranges::none_of(unit.functions, is_wanted)) continue;
-    chosen.insert(key);
-    if (source.ends_with(".c")) continue;
-    for (const FunctionId id : unit.functions) functions.erase(id);
+  std::vector<Body> bodies;
+  for (auto& [key, body] : found) {
+    body.value = values.at(std::get<0>(key)) / copies[std::get<0>(key)];
+    bodies.push_back(std::move(body));
   }
-  return chosen;
+  return bodies;
 }
 
 }  // namespace
 
 Cover choose_units(Laboratory& lab, const std::map<SourceLine, double>& values, double allowance) {
-  struct Need {
-    std::string file;
-    double value = 0;
-    std::set<FunctionId> functions;
-    std::set<UnitKey> units;
-    double cost = 1;
-  };
-  std::vector<Need> needs;
+  std::map<FunctionId, double> function_values;
   for (const auto& [line, value] : values) {
-    if (needs.empty() || needs.back().file != line.file) needs.push_back({.file = line.file});
-    const LineFacts& facts = lab.suite.lines.at(line);
-    needs.back().value += value;
-    needs.back().functions.insert(facts.functions.begin(), facts.functions.end());
+    const std::set<FunctionId>& functions = lab.suite.lines.at(line).functions;
+    for (const FunctionId id : functions)
+      function_values[id] += value / static_cast<double>(functions.size());
   }
-  const std::set<std::string> binaries = screening_binaries(lab);
-  for (Need& need : needs) {
-    for (const std::string& binary : binaries)
-      need.units.merge(units_with(lab, binary, need.functions));
-    for (const UnitKey key : need.units) need.cost += lab.rebuilder.cost_of(key);
-  }
-  std::ranges::stable_sort(needs, std::greater(),
-                           [](const Need& need) { return need.value / need.cost; });
+  std::map<FunctionId, std::set<UnitKey>> holders;
+  std::vector<Body> bodies = bodies_of(lab, function_values, holders);
 
   Cover cover;
-  for (Need& need : needs) {
-    double cost = 0;
-    std::erase_if(need.units,
-                  [&](UnitKey key) { return std::ranges::count(cover.units, key) > 0; });
-    for (const UnitKey key : need.units) cost += lab.rebuilder.cost_of(key);
-    if (cost > std::max(allowance, 0.0) && !cover.units.empty()) continue;
-    allowance -= cost;
-    cover.files.insert(need.file);
-    cover.units.insert(cover.units.end(), need.units.begin(), need.units.end());
+  const auto cost_of = [&](UnitKey key) { return lab.rebuilder.cost_of(key); };
+  for (;;) {
+    std::map<UnitKey, double> yields;
+    for (const Body& body : bodies) {
+      for (const UnitKey key : body.holders) {
+        if (cover.units.empty() || cost_of(key) <= allowance)
+          yields[key] += body.value / (1 + cost_of(key));
+      }
+    }
+    const auto best =
+        std::ranges::max_element(yields, {}, [](const auto& entry) { return entry.second; });
+    if (best == yields.end()) break;
+    cover.units.push_back(best->first);
+    allowance -= cost_of(best->first);
+    std::erase_if(bodies, [&](const Body& body) {
+      return std::ranges::count(body.holders, best->first) > 0;
+    });
   }
-  std::ranges::stable_sort(cover.units, std::greater(),
-                           [&](UnitKey key) { return lab.rebuilder.cost_of(key); });
+
+  for (const auto& [line, value] : values) {
+    std::set<UnitKey> own;
+    for (const FunctionId id : lab.suite.lines.at(line).functions)
+      own.insert(holders[id].begin(), holders[id].end());
+    if (own.empty() || std::ranges::find_first_of(own, cover.units) != own.end())
+      cover.lines.insert(line);
+  }
+  std::ranges::stable_sort(cover.units, std::greater(), cost_of);
   return cover;
 }
 

@@ -6,12 +6,13 @@
 namespace culprit::experiment {
 
 struct Cover {
-  std::set<std::string> files;
+  /// Those that the units hold, and those that no unit can be compiled for.
+  std::set<SourceLine> lines;
   std::vector<UnitKey> units;  ///< The slowest first.
 };
 
-/// Takes files in order of their lines' value for what they cost, as far as `allowance` goes, and
-/// at least one. A file that no unit can be compiled for comes free, and with none.
+/// Takes units in order of the value that they add for what they cost, as far as `allowance` goes,
+/// and at least one.
 Cover choose_units(Laboratory& lab, const std::map<SourceLine, double>& values, double allowance);
 
 }  // namespace culprit::experiment

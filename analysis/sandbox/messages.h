@@ -54,7 +54,7 @@ struct Call {
   std::vector<std::string> arguments;
   std::string directory;
   std::string input = "/dev/null";
-  std::vector<std::string> environment;  ///< NAME=VALUE sets a variable, and NAME unsets it.
+  std::vector<std::string> environment{};  ///< NAME=VALUE sets a variable, and NAME unsets it.
 
   CULPRIT_FIELDS(arguments, directory, input, environment)
 };

@@ -66,7 +66,8 @@ class InSandbox : public testing::Test {
 
   sandbox::Report sh(const std::string& script, std::uint32_t milliseconds = 60'000,
                      const std::stop_token& stop = {}) {
-    return sandbox_->run({.call = {{"sh", "-c", script}, project_.root()}, .milliseconds = milliseconds}, stop);
+    return sandbox_->run(
+        {.call = {{"sh", "-c", script}, project_.root()}, .milliseconds = milliseconds}, stop);
   }
 
   /// The processes of this machine that have the project's path as an argument.
@@ -111,20 +112,25 @@ TEST_F(InSandbox, NothingThatIsWrittenGetsOut) {
 }
 
 TEST_F(InSandbox, TheRestIsReadOnlyAndThereIsNoPrivilege) {
-  EXPECT_EQ(sh("for folder in / /usr /etc /dev; do test -w $folder && echo $folder; done").output, "");
+  EXPECT_EQ(sh("for folder in / /usr /etc /dev; do test -w $folder && echo $folder; done").output,
+            "");
   EXPECT_EQ(sh("grep -c '^Cap\\(Prm\\|Eff\\|Amb\\):.0*$' /proc/self/status").output, "3\n");
 }
 
 TEST_F(InSandbox, TemporaryFilesWorkAndAreGoneForTheNextRun) {
   EXPECT_EQ(sh(R"(set -e; for folder in /tmp /var/tmp /dev/shm "$HOME" .; do
                     test ! -e "$folder/note"; echo a >"$folder/note"; cat "$folder/note"; done
-                  echo b >"$(mktemp)")" ).output, "a\na\na\na\na\n");
-  EXPECT_EQ(sh(R"(ls /tmp/note /var/tmp/note /dev/shm/note "$HOME/note" note 2>/dev/null)").output, "");
+                  echo b >$(mktemp) )")
+                .output,
+            "a\na\na\na\na\n");
+  EXPECT_EQ(sh(R"(ls /tmp/note /var/tmp/note /dev/shm/note "$HOME/note" note 2>/dev/null)").output,
+            "");
 }
 
 TEST_F(InSandbox, ALayerTakesThePlaceOfTheProjectsFiles) {
   write_file(beside("layers/1/data.txt"), "changed\n");
-  EXPECT_EQ(sandbox_->run({.layer = "1", .call = {{"cat", "data.txt"}, project_.root()}}).output, "changed\n");
+  EXPECT_EQ(sandbox_->run({.layer = "1", .call = {{"cat", "data.txt"}, project_.root()}}).output,
+            "changed\n");
   EXPECT_EQ(sh("cat data.txt").output, "kept\n");
 }
 
@@ -160,7 +166,8 @@ TEST_F(InSandbox, AStopEndsARunAtOnce) {
     while (strays() == 0) std::this_thread::yield();
     stop.request_stop();
   });
-  EXPECT_THROW(sh(fmt::format("exec '{}' children 2", stray().native()), 600'000, stop.get_token()), Cancelled);
+  EXPECT_THROW(sh(fmt::format("exec '{}' children 2", stray().native()), 600'000, stop.get_token()),
+               Cancelled);
   EXPECT_EQ(strays(), 0);
   EXPECT_EQ(sh("echo again").output, "again\n");
 }
@@ -176,7 +183,8 @@ TEST_F(InSandbox, MemoryAndProcessesAreLimited) {
 TEST_F(InSandbox, DiskAndOutputAreLimited) {
   const sandbox::Report files = sh(R"(for place in . /tmp "$HOME" /dev/shm; do
       head -c 5000000 /dev/zero >"$place/big"; done 2>/dev/null; cat big /tmp/big "$HOME/big" /dev/shm/big | wc -c)");
-  EXPECT_THAT(std::stoull(files.output), testing::AllOf(testing::Gt(5'000'000U), testing::Le(8 * megabyte)));
+  EXPECT_THAT(std::stoull(files.output),
+              testing::AllOf(testing::Gt(5'000'000U), testing::Le(8 * megabyte)));
   const sandbox::Report flood = sh("exec head -c 100000000 /dev/zero");
   EXPECT_EQ(flood.code, SIGXFSZ);
   EXPECT_EQ(sh("head -c 5000000 /dev/zero >big && echo room").output, "room\n");
@@ -189,7 +197,8 @@ TEST(Mutants, OneThatDeletesAFileLeavesTheRealOneAlone) {
     int tidy(int really, int x) {{
       if (really) unlink("{}");
       return x > 0;  // FAULT
-    }})c", (home.root() / "precious").native()),
+    }})c",
+                                    (home.root() / "precious").native()),
                         {"tidy(0, 1)", "!tidy(0, -1)", "tidy(0, 0)"});
   const nlohmann::json report = subject.json("run --budget 120");
   const std::string tried = subject.suspect(report, "unlink").first["explanation"];
@@ -200,11 +209,13 @@ TEST(Mutants, OneThatDeletesAFileLeavesTheRealOneAlone) {
 TEST(Mutants, WithoutASandboxThereAreNoneAndANoteSaysWhy) {
   const Subject subject("int positive(int x) { return x >= 0; }", {"positive(1)", "!positive(0)"});
   subject.write("../tools/bwrap", "#!/bin/sh\necho 'bwrap: no namespaces here' >&2; exit 1\n");
-  const Output output = subject.sh("chmod +x ../tools/bwrap; PATH=$PWD/../tools:$PATH culprit run --budget 60 --format json");
+  const Output output = subject.sh(
+      "chmod +x ../tools/bwrap; PATH=$PWD/../tools:$PATH culprit run --budget 60 --format json");
   const auto report = nlohmann::json::parse(output.out);
   EXPECT_EQ(output.status, 1);
   EXPECT_EQ(report["experiments"], 0);
-  EXPECT_THAT(report["notes"].dump(), HasSubstr("only in a sandbox, and none could be made: bwrap: no namespaces here"));
+  EXPECT_THAT(report["notes"].dump(),
+              HasSubstr("only in a sandbox, and none could be made: bwrap: no namespaces here"));
   EXPECT_GT(subject.json("run --budget 60")["experiments"], 0);
 }
 

@@ -55,21 +55,27 @@ __attribute__((destructor)) static void note_watched_line(void) {
   }
 }
 
+static void stop(void) {
+  trial->progress.stopped = true;
+  _exit(EXIT_SUCCESS);
+}
+
 static void pass_boundary(void) {
   const uint32_t boundary = ++trial->progress.boundaries;
   if (fork_if_asked(boundary)) trial->progress.boundaries = boundary;
-  if (boundary != orders.stop_at) return;
-  trial->progress.stopped = true;
-  _exit(EXIT_SUCCESS);
+  if (boundary == orders.stop_at) stop();
 }
 
 CULPRIT_EXPORT void __culprit_mark(unsigned kind, const char* name, const char* file, long number,
                                    const char* text) {
   static uint64_t test;
   static bool has_listener;
+  static bool has_failed;
   (void)file;
   note_watched_line();
   has_listener |= kind == culprit_mark_framework;
+  if (kind == culprit_mark_left_out && has_failed && orders.stops_after_failure) stop();
+  has_failed |= kind == culprit_mark_failure && test != 0;
   if (kind == culprit_mark_left_out) test = 0;
   if (kind == culprit_mark_test_begin) test = culprit_text_key(name);
   if (kind == culprit_mark_test_begin || kind == culprit_mark_check ||

@@ -30,7 +30,9 @@ struct CulpritOrders {
   uint32_t last_execution;
   uint32_t census_slots; /* If not 0, the executions of the slots below it are counted. */
   uint32_t watched_line; /* Of a check in test code. */
-  uint32_t stop_at;      /* If not 0, the boundary at which to end the process. */
+  /* Ends the process when a harness without a listener goes on from a case that has failed. */
+  uint32_t stops_after_failure;
+  uint32_t stop_at; /* If not 0, the boundary at which to end the process. */
 };
 
 /* A mark that begins or ends a case, or reports a failure. */
