@@ -110,13 +110,18 @@ WantedFile Agenda::request_for(const std::string& file,
 }
 
 void Agenda::add(std::vector<Proposal> proposals) {
+  std::erase_if(proposals,
+                [&](const Proposal& each) { return !lines_.contains(each.change.line); });
+  // A change of a definition comes from each line that uses it, and is to speak for the likeliest.
+  const auto definitions = std::ranges::stable_partition(
+      proposals, [](const Proposal& each) { return !each.variants.empty(); });
+  std::ranges::stable_sort(definitions, std::greater(),
+                           [&](const Proposal& each) { return line(each.change.line).weight; });
   for (Proposal& proposal : proposals) {
     const Change& change = proposal.change;
     const bool edits = is_edit(change.kind);
     const std::string identity = edits ? encode(change.edits) : encode(proposal.variants);
-    if (!lines_.contains(change.line) ||
-        !known_.insert(content_hash(identity, content_hash(change.line.file))).second)
-      continue;
+    if (!known_.insert(content_hash(identity, content_hash(change.line.file))).second) continue;
     Idea idea{.line = &line(change.line)};
     if (edits) {
       idea.prior = corrector_ != nullptr ? corrector_->probability(change) : unordered_prior;

@@ -163,7 +163,9 @@ class Search {
     double cost = 0;
     for (const Experiment& each : experiments) {
       each.finish();
-      if (chosen.size() == own_builds_in_a_round || least_value_ > 0) continue;
+      if (chosen.size() == own_builds_in_a_round || least_value_ > 0 ||
+          lab_.ledger.experiments() == 0)
+        continue;
       cost += cost_of_compiling(lab_, each.idea->proposal.change);
       if (cost < 2 * allowance()) chosen.push_back(each);
     }

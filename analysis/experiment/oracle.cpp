@@ -64,6 +64,15 @@ Oracle::Oracle(const Worker& worker, Trials& trials, const Rig& rig, const std::
         std::ranges::count(canaries_, canary.line, &Canary::line) == 0)
       canaries_.push_back(canary);
   }
+  for (const Canary& canary : canaries_) {
+    counts_.push_back({run(worker, canary.test, {layer}, true)->census, run(worker, canary.test, {layer, {canary.choice}}, true)->census});
+  }
+}
+
+bool Oracle::is_alarm(std::uint32_t slot) const {
+  const auto ringing = std::ranges::count_if(counts_, [&](const auto& counts) { return counts[1][slot] > 0; });
+  return prints_failures_ && static_cast<std::size_t>(ringing) >= std::max(fewest_canaries + 1, counts_.size() - 1) &&
+         std::ranges::all_of(counts_, [&](const auto& counts) { return counts[0][slot] == 0; });
 }
 
 std::optional<Run> Oracle::run(const Worker& worker, TestId test, const Version& version,
@@ -98,11 +107,7 @@ bool Oracle::silences(const Worker& worker, const Version& version, const Source
 bool Oracle::try_checkpoint(const Worker& worker, const SourceLine& line, CulpritChoice forced) {
   if (!prints_failures_ || !silences(worker, {layer_, {forced}}, line)) return false;
   // Code that reports a failure silences them too, but a test that passes has no need of it.
-  const bool is_on_the_way = std::ranges::all_of(canaries_, [&](const Canary& canary) {
-    const std::optional<Run> passing = run(worker, canary.test, {layer_}, true);
-    const std::optional<Run> failing = run(worker, canary.test, beside({layer_}, canary), true);
-    return passing && failing && passing->census[forced.slot] >= failing->census[forced.slot];
-  });
+  const bool is_on_the_way = std::ranges::all_of(counts_, [&](const auto& counts) { return counts[0][forced.slot] >= counts[1][forced.slot]; });
   const std::scoped_lock lock(mutex_);
   if (is_on_the_way) checkpoints_[forced.slot] = line;
   return is_on_the_way;
@@ -111,6 +116,7 @@ bool Oracle::try_checkpoint(const Worker& worker, const SourceLine& line, Culpri
 bool Oracle::is_switched_off(const Worker& worker, const Rig& rig, const Version& version,
                              const SourceLine& line) const {
   const bool is_partial = version.first_execution != 0;
+  if (!rig.unchanged.is_abnormal() && is_alarm(version.choices.front().slot)) return true;
   if (!checkpoints_.empty()) {
     const std::optional<Run> cured = run(worker, rig.test, version, true);
     for (const auto& [slot, place] : checkpoints_) {

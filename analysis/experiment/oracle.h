@@ -28,6 +28,9 @@ class Oracle {
   /// the next.
   bool try_checkpoint(const Worker& worker, const SourceLine& line, CulpritChoice forced);
 
+  /// Whether the change on a line lets the canaries pass. Thread-safe.
+  bool silences(const Worker& worker, const Version& version, const SourceLine& line) const;
+
   /// For a change on a line under which the rig's test has passed. Thread-safe.
   bool is_switched_off(const Worker& worker, const Rig& rig, const Version& version,
                        const SourceLine& line) const;
@@ -35,13 +38,16 @@ class Oracle {
  private:
   std::optional<Run> run(const Worker& worker, TestId test, const Version& version,
                          bool counts = false) const;
-  bool silences(const Worker& worker, const Version& version, const SourceLine& line) const;
+
+  bool is_alarm(std::uint32_t slot) const;
 
   Trials& trials_;
   std::string layer_;
   std::uint32_t slot_count_;
   bool prints_failures_;
   std::vector<Canary> canaries_;
+  /// By canary and slot, the executions without its change and with it.
+  std::vector<std::array<std::vector<std::uint32_t>, 2>> counts_;
   std::mutex mutex_;
   std::map<std::uint32_t, SourceLine> checkpoints_;  ///< By slot.
 };

@@ -224,6 +224,19 @@ Effect Round::effect_of(const Worker& worker, const Rig& rig, const Version& ver
                                                                              : effect;
 }
 
+/// A new condition may switch the product's assertions off for just the case that fails. It does if
+/// the same change, made unconditional, switches them off for all.
+bool Round::excuses_a_case(const Worker& worker, const Rig& rig, const Proposal& proposal) {
+  if (!oracle_ || !rig.has_hidden_oracle || rig.unchanged.output.empty() || !proposal.unconditional)
+    return false;
+  const SourceLine& line = proposal.change.line;
+  const std::optional<CulpritChoice> always =
+      schemata_.choice_for(line.file, *proposal.unconditional);
+  if (!always || !oracle_->silences(worker, {layer_, {*always}}, line)) return false;
+  const Tests passing = runnable(slice(lab_.suite.lines.at(line).passing, 0, sampled_passing));
+  return lab_.trials.check(worker, {layer_, {*always}}, passing, 1).failed.empty();
+}
+
 void Round::run(const std::function<bool(const Experiment&)>& is_worthwhile, const OnFix& on_fix) {
   lab_.for_each(planned_.size(), lab_.budget.for_search(),
                 [&](const Worker& worker, std::size_t index) {
@@ -291,7 +304,9 @@ void Round::try_throughout(const Worker& worker, const Planned& planned, const O
       is_edit(change.kind) ? 1 : std::min(planned.rigs.size(), tests_for_forcing);
   for (std::size_t turn = 0; turn < count; ++turn) {
     const Rig& rig = *planned.rigs[(first + turn) % planned.rigs.size()];
-    const Effect effect = effect_of(worker, rig, version, change.line);
+    Effect effect = effect_of(worker, rig, version, change.line);
+    if (effect == Effect::cured && excuses_a_case(worker, rig, idea.proposal))
+      effect = Effect::switched_off;
     lab_.ledger.add_effect(change, effect);
     if (effect != Effect::cured) continue;
     note_lead(idea);

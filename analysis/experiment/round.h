@@ -37,6 +37,7 @@ class Round {
   void choose_tests();
   void plan();
   void study_oracle();
+  bool excuses_a_case(const Worker& worker, const Rig& rig, const Proposal& proposal);
   Effect effect_of(const Worker& worker, const Rig& rig, const Version& version,
                    const SourceLine& line);
 

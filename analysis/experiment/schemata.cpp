@@ -33,24 +33,33 @@ std::vector<std::size_t> line_starts(std::string_view text) {
 
 }  // namespace
 
+void Schemata::add(const std::string& file, const Variant& variant) {
+  Place& place = files_[file][{variant.slot.offset, variant.slot.kind}];
+  if (place.number == 0) place = {variant.slot, ++slots_, {}};
+  const bool fits = place.slot.length == variant.slot.length && place.number < culprit_most_slots;
+  place.variants.try_emplace(variant.text,
+                             Choice{static_cast<std::uint32_t>(place.variants.size() + 1), !fits});
+}
+
 void Schemata::add(const Proposal& proposal) {
-  for (const Variant& variant : proposal.variants) {
-    Place& place = files_[proposal.change.line.file][{variant.slot.offset, variant.slot.kind}];
-    if (place.number == 0) place = {variant.slot, ++slots_, {}};
-    const bool fits = place.slot.length == variant.slot.length && place.number < culprit_most_slots;
-    place.variants.try_emplace(
-        variant.text, Choice{static_cast<std::uint32_t>(place.variants.size() + 1), !fits});
-  }
+  for (const Variant& variant : proposal.variants) add(proposal.change.line.file, variant);
+  if (proposal.unconditional) add(proposal.change.line.file, *proposal.unconditional);
+}
+
+std::optional<CulpritChoice> Schemata::choice_for(const std::string& file,
+                                                  const Variant& variant) const {
+  const Place& place = files_.at(file).at({variant.slot.offset, variant.slot.kind});
+  const Choice& choice = place.variants.at(variant.text);
+  return choice.is_rejected ? std::nullopt
+                            : std::optional(CulpritChoice{place.number, choice.number});
 }
 
 std::optional<std::vector<CulpritChoice>> Schemata::choices_for(const Proposal& proposal) const {
   std::vector<CulpritChoice> choices;
   for (const Variant& variant : proposal.variants) {
-    const Place& place =
-        files_.at(proposal.change.line.file).at({variant.slot.offset, variant.slot.kind});
-    const Choice& choice = place.variants.at(variant.text);
-    if (choice.is_rejected) return std::nullopt;
-    choices.push_back({place.number, choice.number});
+    const std::optional<CulpritChoice> choice = choice_for(proposal.change.line.file, variant);
+    if (!choice) return std::nullopt;
+    choices.push_back(*choice);
   }
   return choices;
 }

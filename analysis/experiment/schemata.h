@@ -25,6 +25,7 @@ class Schemata {
 
   /// Absent if a part of the proposal was left out.
   std::optional<std::vector<CulpritChoice>> choices_for(const Proposal& proposal) const;
+  std::optional<CulpritChoice> choice_for(const std::string& file, const Variant& variant) const;
   std::uint32_t slot_count() const { return slots_ + 1; }
 
  private:
@@ -50,6 +51,7 @@ class Schemata {
   };
   using Variants = std::vector<std::pair<const std::string, Choice>*>;
 
+  void add(const std::string& file, const Variant& variant);
   Woven weave(const std::string& file);
   static void weave_place(Place& place, std::string_view original, Woven& woven);
   static void weave_choice(Place& place, std::span<const Variants::value_type> variants,

@@ -87,12 +87,26 @@ class Surveyor {
       if (facts == nullptr || (!fails && facts->passing.size() > enough_tests)) continue;
       for (const Capture& capture : meaning.function->nodes[node].captures) {
         using enum Capture::Kind;
-        const bool is_result = capture.kind == assigned || capture.kind == returned;
-        if (capture.slot < values.size() && capture.kind != operand && is_result != fails) {
-          add_value(fails ? facts->compared : facts->results, capture, values[capture.slot]);
+        if (capture.slot >= values.size()) continue;
+        const std::uint64_t bits = values[capture.slot];
+        if (capture.kind == assigned || capture.kind == returned) {
+          if (!fails) add_value(facts->results, capture, bits);
+        } else if (!fails) {
+          credit_definition(meaning, capture, bits);
+        } else if (capture.kind != operand) {
+          add_value(facts->compared, capture, bits);
         }
       }
     }
+  }
+
+  /// What a call returned is seen only where the variable that took it is used.
+  void credit_definition(const Meaning& meaning, const Capture& use, std::uint64_t bits) {
+    const std::vector<Variable>& variables = meaning.function->variables;
+    const auto variable = std::ranges::find(variables, use.name, &Variable::name);
+    if (variable == variables.end() || variable->definitions.size() != 1) return;
+    if (LineFacts* facts = facts_of(meaning.first_vertex + variable->definitions[0]))
+      add_value(facts->results, use, bits);
   }
 
   TraceDecoder decoder_;

@@ -42,8 +42,10 @@ struct Proposal {
   Change change;
   /// Together they do what the change's edits do. With none, the edits need a build of their own.
   std::vector<Variant> variants;
+  /// For a change that does something only under a new condition: the same, done always.
+  std::optional<Variant> unconditional{};
 
-  CULPRIT_FIELDS(change, variants)
+  CULPRIT_FIELDS(change, variants, unconditional)
 };
 
 struct WantedLine {

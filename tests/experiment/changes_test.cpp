@@ -21,7 +21,7 @@ TEST_P(Changes, GiveAVerifiedFixWhoseDiffMendsTheProgram) {
   const Subject subject(GetParam().library, GetParam().tests);
   const nlohmann::json report = subject.json("run --budget 120 --timeout 0.5");
   const nlohmann::json fixes = subject.suspect(report).first["fixes"];
-  ASSERT_FALSE(fixes.empty()) << report["suspects"].dump(1);
+  ASSERT_FALSE(fixes.empty()) << subject.sh("culprit report").out;
   EXPECT_EQ(fixes[0]["summary"], GetParam().fix);
   EXPECT_EQ(fixes[0]["verified"], true);
   subject.write("../fix.diff", fixes[0]["diff"].get<std::string>());
@@ -72,13 +72,12 @@ int starts_pair(struct node* n) {
        "!starts_pair(&(struct node){1})"},
      "if (n->next != 0 && n->next->value == n->value)  // FAULT"},
     {"DeletedStatement", R"c(
-#include <string.h>
-int initial(const char* name) {
-  char copy[16];
-  strcpy(copy, name);
-  memset(copy, 0, sizeof copy);  // FAULT
-  return copy[0];
-})c", {"initial(\"\") == 0", "initial(\"a\") == 97", "initial(\"zed\") == 122"}, "// FAULT"},
+#include <stdlib.h>
+int is_set(const char* name) {
+  setenv("A", "", 1), setenv("B", "", 1);
+  clearenv();  // FAULT
+  return getenv(name) != 0;
+})c", {"!is_set(\"C\")", "is_set(\"A\")", "is_set(\"B\")"}, "// FAULT"},
     {"MovedStatement", R"c(
 int fibonacci(int n) {
   int last = 0, now = 1, sum = 0;
@@ -91,7 +90,7 @@ int fibonacci(int n) {
 })c", {"fibonacci(0) == 1", "fibonacci(1) == 1", "fibonacci(5) == 8", "fibonacci(7) == 21"}, "move now = sum;"},
     {"BorrowedStatement", R"c(
 struct stack { int items[8]; int size; int peak; };
-static void note(struct stack* s) { s->peak += s->items[s->size - 1] * 3; }
+static void note(struct stack* it) { it->peak += it->items[it->size - 1] * 3; }
 void push(struct stack* s, int x) {
   s->items[s->size++] = x;
   note(s);

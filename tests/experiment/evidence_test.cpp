@@ -2,23 +2,14 @@
 #include <gmock/gmock.h>
 
 #include "analysis/experiment/agenda.h"
-#include "analysis/pipeline/pipeline.h"
 #include "tests/cli/subject.h"
+#include "tests/experiment/stored.h"
 
 namespace culprit::test {
 namespace {
 
 using nlohmann::json;
 using testing::HasSubstr;
-
-Findings findings_of(const Scratch& scratch) {
-  return latest_knowledge({scratch.root(), fs::directory_iterator(scratch.state())->path()})->findings;
-}
-
-LineTrials trials_at(const Findings& findings, std::uint32_t line) {
-  const auto found = std::ranges::find(findings.lines, line, [](const LineTrials& each) { return each.line.line; });
-  return found != findings.lines.end() ? *found : LineTrials();
-}
 
 std::vector<std::string> cures_at(const Findings& findings, std::uint32_t line) {
   std::vector<std::string> actions;
@@ -30,7 +21,8 @@ std::vector<std::string> cures_at(const Findings& findings, std::uint32_t line) 
 
 TEST(Forcing, OneExecutionOfABranchIsNamedInTheExplanation) {
   // No small edit knows that 'y' counts, or where it stands.
-  const Subject subject(R"c(
+  const Subject subject(
+      R"c(
     #include <string.h>
     unsigned vowels(const char* word) {
       unsigned places = 0;
@@ -41,26 +33,31 @@ TEST(Forcing, OneExecutionOfABranchIsNamedInTheExplanation) {
       }
       return places;
     })c",
-                        {R"(vowels("ab") == 679)", R"(vowels("bza") == 97)", R"(vowels("xuz") == 819)", R"(vowels("szabz") == 97 * 49)",
-                         R"(vowels("style") == 121 * 49 + 101)", R"(vowels("abyss") == 97 * 2401 + 121 * 49)"});
+      {R"(vowels("ab") == 679)", R"(vowels("bza") == 97)", R"(vowels("xuz") == 819)",
+       R"(vowels("szabz") == 97 * 49)", R"(vowels("style") == 121 * 49 + 101)",
+       R"(vowels("abyss") == 97 * 2401 + 121 * 49)"});
   const json report = subject.json("run --budget 120");
   const auto [suspect, rank] = subject.suspect(report);
   EXPECT_EQ(rank, 1U);
-  EXPECT_THAT(suspect["explanation"].get<std::string>(),
-              HasSubstr("Taking the other branch here on its third execution makes both failing tests pass."));
+  EXPECT_THAT(
+      suspect["explanation"].get<std::string>(),
+      HasSubstr(
+          "Taking the other branch here on its third execution makes both failing tests pass."));
 }
 
 TEST(Forcing, AValueThatPassingTestsHadCuresWhereNoEditDoes) {
-  const Subject subject(R"c(
+  const Subject subject(
+      R"c(
     #include <stdlib.h>
     int port(const char* text) {
       const int number = atoi(text);  // FAULT
       return number;
     })c",
-                        {R"(port("8080") == 8080)", R"(port("443") == 443)", R"(port("https") == 443)"});
+      {R"(port("8080") == 8080)", R"(port("443") == 443)", R"(port("https") == 443)"});
   subject.json("run --budget 120");
-  EXPECT_THAT(cures_at(findings_of(subject), subject.line_of("lib.c", "FAULT")),
-              testing::Contains("Replacing the value of atoi(text) by 443, which passing tests had here,"));
+  EXPECT_THAT(
+      cures_at(findings_of(subject), subject.line_of("lib.c", "FAULT")),
+      testing::Contains("Replacing the value of atoi(text) by 443, which passing tests had here,"));
 }
 
 TEST(Forcing, EachExecutionOfAShortRunIsTriedOnce) {
@@ -77,7 +74,9 @@ TEST(Forcing, EachExecutionOfAShortRunIsTriedOnce) {
 }
 
 TEST(Progress, AChangeThatGetsMoreOfTheOutputRightCounts) {
-  const Scratch project({{"culprit.toml", "build = \"$CC main.c -o main\"\n[[test]]\ncommand = \"./main\"\nexpected = \"right.txt\"\n"},
+  const Scratch project({{"culprit.toml",
+                          "build = \"$CC main.c -o main\"\n[[test]]\ncommand = "
+                          "\"./main\"\nexpected = \"right.txt\"\n"},
                          {"right.txt", "12\nquite different\n"},
                          {"main.c", R"(#include <stdio.h>
       int main(int count, char** words) {
@@ -93,13 +92,15 @@ TEST(Progress, AChangeThatGetsMoreOfTheOutputRightCounts) {
 }
 
 TEST(SwitchingOff, ACheckThatNoLongerRunsIsNoCure) {
-  const Scratch project({{"culprit.toml", "build = \"$CC unit_test.c lib.c -o unit\"\n[[test]]\ncommand = \"./unit\"\n"},
-                         {"lib.c", R"(
+  const Scratch project(
+      {{"culprit.toml",
+        "build = \"$CC unit_test.c lib.c -o unit\"\n[[test]]\ncommand = \"./unit\"\n"},
+       {"lib.c", R"(
       int squares(int* out, int count) {
         for (int i = 0; i < count; ++i) out[i] = i * 3;  // FAULT
         return count;  // COUNT
       })"},
-                         {"unit_test.c", R"(
+       {"unit_test.c", R"(
       int squares(int* out, int count);
       static int failures;
       #define CHECK(x) do { if (!(x)) ++failures; } while (0)
@@ -114,7 +115,8 @@ TEST(SwitchingOff, ACheckThatNoLongerRunsIsNoCure) {
   const std::uint32_t count = project.line_of("lib.c", "COUNT");
   EXPECT_GT(trials_at(findings, count).edits.switched_off, 0U);
   EXPECT_THAT(cures_at(findings, count), testing::IsEmpty());
-  EXPECT_THAT(cures_at(findings, project.line_of("lib.c", "FAULT")), testing::Contains(HasSubstr("i * i")));
+  EXPECT_THAT(cures_at(findings, project.line_of("lib.c", "FAULT")),
+              testing::Contains(HasSubstr("i * i")));
 }
 
 TEST(SwitchingOff, AnInterpreterThatStopsCheckingOrStopsEarlyIsNoCure) {
@@ -166,7 +168,8 @@ TEST(SwitchingOff, AnInterpreterThatStopsCheckingOrStopsEarlyIsNoCure) {
   }
   for (const Cure& cure : findings.cures) {
     if (cure.standing == Cure::Standing::no_fix) continue;
-    EXPECT_THAT(cure.change.action, testing::Not(testing::ContainsRegex("return|break|left != right")));
+    EXPECT_THAT(cure.change.action,
+                testing::Not(testing::ContainsRegex("return|break|left != right")));
   }
 }
 

@@ -3,6 +3,7 @@
 
 #include "analysis/pipeline/experimenting.h"
 #include "tests/cli/subject.h"
+#include "tests/experiment/stored.h"
 
 namespace culprit::test {
 namespace {
@@ -15,15 +16,15 @@ constexpr const char* off_by_one = R"c(
 int is_adult(int age) {
   return age > 18;  // FAULT
 })c";
-const std::vector<std::string> ages = {"!is_adult(17)", "is_adult(19)", "is_adult(40)", "is_adult(18)"};
+const std::vector<std::string> ages = {"!is_adult(17)", "is_adult(19)", "is_adult(40)",
+                                       "is_adult(18)"};
 
 json all_fixes(const json& report) {
   json fixes = json::array();
-  for (const json& suspect : report["suspects"]) fixes.insert(fixes.end(), suspect["fixes"].begin(), suspect["fixes"].end());
+  for (const json& suspect : report["suspects"])
+    fixes.insert(fixes.end(), suspect["fixes"].begin(), suspect["fixes"].end());
   return fixes;
 }
-
-Project project_of(const Scratch& scratch) { return {scratch.root(), fs::directory_iterator(scratch.state())->path()}; }
 
 TEST(Fixes, KeepEveryOtherByteAndFollowTheFilesStyle) {
   const std::string head =
@@ -34,12 +35,14 @@ TEST(Fixes, KeepEveryOtherByteAndFollowTheFilesStyle) {
   const Subject subject(head + tail, {"first(\"a\") == 97", "first(\"\") == 0", "first(0) == 0"});
   subject.json("run --budget 120");
   ASSERT_EQ(subject.sh("culprit fix --apply 1").status, 0);
-  EXPECT_EQ(subject.read("lib.c"), head + "\tif(text==0)\r\n\t{\r\n\t\treturn 0;\r\n\t}\r\n" + tail);
+  EXPECT_EQ(subject.read("lib.c"),
+            head + "\tif(text==0)\r\n\t{\r\n\t\treturn 0;\r\n\t}\r\n" + tail);
 }
 
 TEST(Fixes, AreVerifiedOnTheirVeryText) {
   const Subject subject(off_by_one, ages);
-  subject.write("culprit.toml", subject.read("culprit.toml") + "[[test]]\ncommand = \"! grep '>=' lib.c\"\n");
+  subject.write("culprit.toml",
+                subject.read("culprit.toml") + "[[test]]\ncommand = \"! grep '>=' lib.c\"\n");
   const json fixes = all_fixes(subject.json("run --budget 120"));
   ASSERT_FALSE(fixes.empty());
   EXPECT_EQ(fixes[0]["verified"], true);
@@ -64,7 +67,8 @@ TEST(Fixes, ThatRanOutOfTimeAreVerifiedOrDroppedLater) {
   Cure right = *std::ranges::find(findings.cures, Cure::Standing::verified, &Cure::standing);
   right.standing = Cure::Standing::unverified;
   Cure wrong = right;
-  wrong.change.edits = {{static_cast<std::uint32_t>(std::string_view(off_by_one).find("18")), 2, "1"}};
+  wrong.change.edits = {
+      {static_cast<std::uint32_t>(std::string_view(off_by_one).find("18")), 2, "1"}};
   findings.cures = {wrong, right};
   Store::open(project.state)->save_findings(findings);
   ASSERT_EQ(all_fixes(subject.json("report")).size(), 2U);
@@ -77,7 +81,8 @@ TEST(Fixes, ThatRanOutOfTimeAreVerifiedOrDroppedLater) {
 }
 
 TEST(Fixes, OfAHeaderReachEveryProgramAndLibrary) {
-  const Scratch project({{"CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.20)
+  const Scratch project(
+      {{"CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.20)
       project(Spans CXX)
       enable_testing()
       add_library(spans SHARED spans.cpp)
@@ -87,7 +92,7 @@ TEST(Fixes, OfAHeaderReachEveryProgramAndLibrary) {
         add_test(NAME ${name} COMMAND ${name}_test)
       endforeach()
       add_test(NAME empty COMMAND small_test empty))"},
-                         {"spans.h", R"(
+       {"spans.h", R"(
       constexpr int twice(int x) { return 2 * x; }
       template <class T>
       T length(T first, T last) {
@@ -97,10 +102,10 @@ TEST(Fixes, OfAHeaderReachEveryProgramAndLibrary) {
       }
       static_assert(twice(2) == 4, "");
       int pages(int first, int last);)"},
-                         {"spans.cpp", "#include \"spans.h\"\nint pages(int a, int b) { return length(a, b); }"},
-                         {"small_test.cpp", R"(#include "spans.h"
+       {"spans.cpp", "#include \"spans.h\"\nint pages(int a, int b) { return length(a, b); }"},
+       {"small_test.cpp", R"(#include "spans.h"
       int main(int count, char**) { return count > 1 ? pages(5, 1) != 0 : pages(2, 4) != 3; })"},
-                         {"large_test.cpp", R"(#include "spans.h"
+       {"large_test.cpp", R"(#include "spans.h"
       int main() { return length(10L, 5000000009L) != 5000000000L; })"}});
   const json report = json::parse(project.sh("culprit run --budget 120 --format json").out);
   const json fixes = all_fixes(report);
@@ -129,20 +134,24 @@ TEST(Fixes, AreFoundUnderAFixture) {
         fscanf(fopen("age", "r"), "%d", &age);
         return is_adult(age - younger) == younger;
       })"}});
-  const json fixes = all_fixes(json::parse(project.sh("culprit run --budget 120 --format json").out));
+  const json fixes =
+      all_fixes(json::parse(project.sh("culprit run --budget 120 --format json").out));
   ASSERT_FALSE(fixes.empty());
   EXPECT_EQ(fixes[0]["summary"], "return age >= 18;  // FAULT");
   EXPECT_EQ(fixes[0]["verified"], true);
 }
 
 TEST(Fixes, MendOneOfTwoBugsAndNameTheTestsThatAreLeft) {
-  const Subject subject(std::string(off_by_one) + "\nint half(int x) {\n  return x / 3;  // OTHER\n}",
-                        {"!is_adult(17)", "is_adult(19)", "is_adult(18)", "half(0) == 0", "half(60) == 30", "half(14) == 7"});
+  const Subject subject(
+      std::string(off_by_one) + "\nint half(int x) {\n  return x / 3;  // OTHER\n}",
+      {"!is_adult(17)", "is_adult(19)", "is_adult(18)", "half(0) == 0", "half(60) == 30",
+       "half(14) == 7"});
   const json report = subject.json("run --budget 120");
   const json first = subject.suspect(report).first["fixes"].at(0);
   EXPECT_EQ(first["verified"], true);
   EXPECT_EQ(first["still_failing"], json({"half(14) == 7", "half(60) == 30"}));
-  EXPECT_EQ(subject.suspect(report, "OTHER").first["fixes"].at(0)["summary"], "return x / 2;  // OTHER");
+  EXPECT_EQ(subject.suspect(report, "OTHER").first["fixes"].at(0)["summary"],
+            "return x / 2;  // OTHER");
 }
 
 TEST(Experiments, WithACountForABudgetRepeatExactly) {
@@ -150,7 +159,8 @@ TEST(Experiments, WithACountForABudgetRepeatExactly) {
   subject.json("run");
   const Project project = project_of(subject);
   const auto findings = [&] {
-    Findings found = experiment_on(project, *latest_knowledge(project), {.runs = 3000, .jobs = 1}, {}, {});
+    Findings found =
+        experiment_on(project, *latest_knowledge(project), {.runs = 3000, .jobs = 1}, {}, {});
     found.milliseconds = 0;
     EXPECT_GT(found.experiments_to_first_fix, 0U);
     return encode(found);

@@ -10,6 +10,7 @@
 
 #include "analysis/runner/build/state_file.h"
 #include "tests/cli/subject.h"
+#include "tests/experiment/stored.h"
 
 namespace culprit::test {
 namespace {
@@ -200,9 +201,9 @@ TEST(Mutants, OneThatDeletesAFileLeavesTheRealOneAlone) {
     }})c",
                                     (home.root() / "precious").native()),
                         {"tidy(0, 1)", "!tidy(0, -1)", "tidy(0, 0)"});
-  const nlohmann::json report = subject.json("run --budget 120");
-  const std::string tried = subject.suspect(report, "unlink").first["explanation"];
-  EXPECT_THAT(tried, HasSubstr("experiment"));
+  subject.json("run --budget 120");
+  const Findings findings = findings_of(subject);
+  ASSERT_GT(trials_at(findings, subject.line_of("lib.c", "unlink")).forced.tried, 0U);
   EXPECT_EQ(home.read("precious"), "kept");
 }
 

@@ -12,6 +12,11 @@ namespace {
 
 using namespace clang;
 
+Variant forced_to(bool truth, const Workshop& shop, const Site& site, Span span) {
+  return shop.variant_of(site, span,
+                         fmt::format("(({}) {})", shop.file.text(span), truth ? "|| 1" : "&& 0"));
+}
+
 void force(Workshop& shop, const Site& site, const WantedLine& line, Span span, bool is_whole) {
   const std::string text = shop.file.text(span);
   const std::string name = shop.quoted(text);
@@ -24,8 +29,7 @@ void force(Workshop& shop, const Site& site, const WantedLine& line, Span span, 
     change.to = truth ? "true" : "false";
     change.action = fmt::format("Forcing {} to be {}", name, change.to);
     ++change.rank;
-    const std::string forced = fmt::format("(({}) {})", text, truth ? "|| 1" : "&& 0");
-    shop.propose(line, change, {shop.variant_of(site, span, forced)});
+    shop.propose(line, change, {forced_to(truth, shop, site, span)});
   }
 }
 
@@ -56,7 +60,7 @@ void add_clauses(Workshop& shop, const Site& site, const Expr& condition, Span s
                {.kind = kind,
                 .construct = condition.getStmtClassName(),
                 .from = plugin::terminal_of(condition)},
-               span, span, options);
+               span, span, options, forced_to(kind == ChangeKind::widened, shop, site, span));
   }
 }
 

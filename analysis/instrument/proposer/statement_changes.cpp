@@ -43,8 +43,8 @@ class Changer {
       change.edits = {
           shop_.style.replacement(site.span(), shop_.style.guarded(conditions[rank], text))};
       change.action = fmt::format("Doing this only if {}", shop_.quoted(conditions[rank]));
-      shop_.propose(*line, change,
-                    {{site.slot, fmt::format("if ({}) {}", conditions[rank], text)}});
+      shop_.propose(*line, change, {{site.slot, fmt::format("if ({}) {}", conditions[rank], text)}},
+                    Variant{site.slot, ";"});
     }
   }
 
@@ -92,7 +92,7 @@ class Changer {
     for (std::uint32_t rank = 0; rank < pairs.size(); ++rank) {
       const std::string& code = consequences[pairs[rank].second];
       insert(point, *line, ranked({}, ChangeKind::guard, sort_of(code), rank, pairs.size()),
-             shop_.style.guarded(conditions[pairs[rank].first], code));
+             shop_.style.guarded(conditions[pairs[rank].first], code), variant_at(point, code));
     }
   }
 
@@ -128,11 +128,12 @@ class Changer {
     return shop_.style.block({point.slot.offset, point.slot.offset + point.slot.length}, lines);
   }
 
-  void insert(const Point& point, const WantedLine& line, Change change, const Lines& lines) {
+  void insert(const Point& point, const WantedLine& line, Change change, const Lines& lines,
+              std::optional<Variant> unconditional = {}) {
     const std::string code = *file_.on_one_line(fmt::format("{}\n", fmt::join(lines, "\n")));
     change.edits = {edit_at(point, lines)};
     change.action = fmt::format("Adding {} {} this line", shop_.quoted(code), side(point, line));
-    shop_.propose(line, std::move(change), {variant_at(point, code)});
+    shop_.propose(line, std::move(change), {variant_at(point, code)}, std::move(unconditional));
   }
 
   std::vector<std::string> conditions_at(const Place& place, std::size_t most) const {

@@ -25,7 +25,8 @@ Style::Style(const FileText& file) : file_(file) {
   if (language.CPlusPlus11 && text.count("nullptr") > text.count("NULL")) null_ = "nullptr";
   step_ = text.count("\n\t") > text.count("\n ") ? "\t" : "    ";
   spaces_keywords_ = text.count("if (") >= text.count("if(");
-  spaces_operators_ = 3 * text.count("= ") >= text.count('=');
+  spaces_operators_ =
+      text.contains('=') ? 3 * text.count("= ") >= text.count('=') : spaces_keywords_;
 }
 
 void Style::observe(const clang::IfStmt& choice, const clang::Stmt& only) {

@@ -45,7 +45,8 @@ bool Workshop::wants_any(Span span) const {
   });
 }
 
-void Workshop::propose(const WantedLine& line, Change change, std::vector<Variant> variants) {
+void Workshop::propose(const WantedLine& line, Change change, std::vector<Variant> variants,
+                       std::optional<Variant> unconditional) {
   for (Variant& variant : variants) {
     std::optional<std::string> text = file.on_one_line(variant.text);
     if (!text) return;
@@ -53,7 +54,8 @@ void Workshop::propose(const WantedLine& line, Change change, std::vector<Varian
   }
   std::ranges::sort(change.edits);
   // Two ways may lead to the same code, spaced differently.
-  std::string identity = variants.empty() ? encode(change.edits) : encode(variants.front().slot);
+  std::string identity =
+      variants.empty() ? encode(change.edits) + encode(line.line) : encode(variants.front().slot);
   for (const Variant& variant : variants) {
     identity +=
         std::to_string(variant.slot.offset) +
@@ -61,7 +63,8 @@ void Workshop::propose(const WantedLine& line, Change change, std::vector<Varian
   }
   if (!known_.insert(content_hash(identity, is_edit(change.kind) ? 1 : 0)).second) return;
   change.line = {wanted_.path, line.line};
-  proposals_.push_back({std::move(change), std::move(variants)});
+  if (unconditional) unconditional->text = file.on_one_line(unconditional->text).value_or("");
+  proposals_.push_back({std::move(change), std::move(variants), std::move(unconditional)});
 }
 
 Variant Workshop::variant_of(const Site& site, Span part, const std::string& text) const {
@@ -71,7 +74,8 @@ Variant Workshop::variant_of(const Site& site, Span part, const std::string& tex
 }
 
 void Workshop::offer(const Site& site, Change change, Span part, Span shown,
-                     const std::vector<Option>& options) {
+                     const std::vector<Option>& options,
+                     const std::optional<Variant>& unconditional) {
   if (!site.span().holds(part)) return;
   const WantedLine* line = line_for(site.slot, part.begin);
   if (line == nullptr) return;
@@ -86,7 +90,7 @@ void Workshop::offer(const Site& site, Change change, Span part, Span shown,
       const std::string after =
           file.text({shown.begin, part.begin}) + text + file.text({part.end, shown.end});
       change.action = fmt::format("Changing {} to {}", before, quoted(after));
-      propose(*line, change, {variant_of(site, part, text)});
+      propose(*line, change, {variant_of(site, part, text)}, unconditional);
     }
     ++change.rank;
   }

@@ -27,13 +27,14 @@ class Workshop {
   bool wants_any(Span span) const;
 
   /// Drops a change that is known already, or whose variants cannot stand on one line.
-  void propose(const WantedLine& line, Change change, std::vector<Variant> variants);
+  void propose(const WantedLine& line, Change change, std::vector<Variant> variants,
+               std::optional<Variant> unconditional = {});
 
   /// The site's text with a part of it replaced.
   Variant variant_of(const Site& site, Span part, const std::string& text) const;
   /// Proposes each option in place of a part of a site. `shown` holds the part.
   void offer(const Site& site, Change change, Span part, Span shown,
-             const std::vector<Option>& options);
+             const std::vector<Option>& options, const std::optional<Variant>& unconditional = {});
 
   /// On one line, and cut short if long.
   std::string quoted(const std::string& code) const;

@@ -171,7 +171,10 @@ class Warden {
 
   void gather(const Job& job, Report& report) const {
     report.progress = {trial_.progress};
-    if (report.progress.fuel < 0) report.end = End::out_of_fuel;
+    if (report.progress.fuel < 0)
+      report = {.end = End::out_of_fuel,
+                .progress = report.progress,
+                .milliseconds = report.milliseconds};
     if (report.end == End::exited && report.progress.stopped != 0) report.end = End::stopped;
     const auto events =
         std::min<std::size_t>(report.progress.event_count, std::size(trial_.events));

@@ -123,7 +123,9 @@ void end_all_processes() {
 
 std::optional<Report::End> Watch::inspect() {
   enum { state = 3, first_time = 14, last_time = 17, threads = 20, resident_pages = 24 };
-  if (progress_.fuel < 0) return Report::End::out_of_fuel;
+  // The process that ran out leaves by itself. Only a script around it has to be ended.
+  constexpr std::uint32_t ticks_to_leave = 5;
+  if (progress_.fuel < 0 && ++ticks_without_fuel_ > ticks_to_leave) return Report::End::out_of_fuel;
   const std::vector<pid_t> processes = processes_but(idle_);
   if (processes.size() > limits_.processes) return Report::End::over_limit;
   std::uint64_t ticks = 0;

@@ -49,6 +49,7 @@ class Watch {
   const CulpritProgress& progress_;
   std::uint32_t asleep_ = 0;
   std::uint32_t computing_ = 0;
+  std::uint32_t ticks_without_fuel_ = 0;
 };
 
 }  // namespace culprit::sandbox
