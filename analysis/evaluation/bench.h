@@ -8,14 +8,13 @@
 #include "analysis/evaluation/work_folder.h"
 #include "analysis/pipeline/pipeline.h"
 #include "analysis/support/locked_folder.h"
+#include "analysis/support/texts.h"
 
 namespace culprit::evaluation {
 
 /// Copies what a run of the project would copy, with its times and permissions.
 void copy_project(const WorkFolder& work, const fs::path& from, const fs::path& to);
 
-/// The text of files, by relative path.
-using Texts = std::map<std::string, std::string>;
 
 class Bench {
  public:

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "analysis/support/hash.h"
+#include "analysis/support/words.h"
 
 namespace culprit::experiment {
 namespace {
@@ -24,6 +25,15 @@ double prior_of_forcing(const Change& change) {
   }
   if (change.kind == ChangeKind::skipped && change.to.empty()) return 0.05;
   return 0.015 / (1 + change.rank);
+}
+
+/// Of two edits that the model finds as likely, the one that adds less is the more natural.
+double brevity(const Change& change) {
+  constexpr double halving_length = 40;
+  double added = 0;
+  for (const Edit& edit : change.edits)
+    added += static_cast<double>(trim(edit.text).size()) - edit.length;
+  return 1 / (1 + (std::max(0.0, added) / halving_length));
 }
 
 /// Where forcing cures, the edits that do the same under some condition come sooner.
@@ -124,7 +134,8 @@ void Agenda::add(std::vector<Proposal> proposals) {
     if (!known_.insert(content_hash(identity, content_hash(change.line.file))).second) continue;
     Idea idea{.line = &line(change.line)};
     if (edits) {
-      idea.prior = corrector_ != nullptr ? corrector_->probability(change) : unordered_prior;
+      idea.prior = corrector_ != nullptr ? corrector_->probability(change) * brevity(change)
+                                         : unordered_prior;
     } else {
       const std::uint64_t executions = suite_.lines.at(change.line).executions;
       idea.prior = prior_of_forcing(change);

@@ -40,17 +40,19 @@ Version beside(Version version, const Canary& canary) {
 }  // namespace
 
 Oracle::Oracle(const Worker& worker, Trials& trials, const Rig& rig, const std::string& layer,
-               const std::vector<Canary>& candidates)
+               const std::vector<Canary>& candidates, const std::function<bool()>& has_time)
     : trials_(trials),
       layer_(layer),
       slot_count_(rig.unchanged.census.size()),
       prints_failures_(!rig.unchanged.output.empty() || rig.unchanged.is_abnormal()) {
   std::multimap<double, Canary, std::greater<>> by_likeness;
   const std::size_t stride = 1 + (candidates.size() / most_candidates);
-  for (std::size_t i = 0; i < candidates.size(); i += stride) {
+  for (std::size_t i = 0; i < candidates.size() && has_time(); i += stride) {
     const Canary& canary = candidates[i];
     const std::optional<Run> broken = run(worker, canary.test, {layer, {canary.choice}});
     if (!broken || broken->verdict != Verdict::failed) continue;
+    const bool fails_earlier = broken->steps < rig.unchanged.steps && broken->output != rig.unchanged.output;
+    if (canary.test == rig.test && !fails_earlier) continue;
     if (rig.unchanged.is_abnormal()) {
       // With no words to go by, one that fails late is the likeliest to fail in an assertion.
       by_likeness.emplace(static_cast<double>(broken->steps), canary);

@@ -4,7 +4,8 @@
 // A canary is a passing test together with a change that makes it fail in the same words as the
 // failing test. Beside a true cure it still fails. A checkpoint is a condition that silences the
 // canaries when it is forced: the product's assertion. A cured test comes to it at least as often
-// as it did before it failed.
+// as it did before it failed. Code that only the canaries run is the alarm, and no place for a
+// cure.
 #pragma once
 
 #include "analysis/experiment/screen.h"
@@ -22,7 +23,7 @@ struct Canary {
 class Oracle {
  public:
   Oracle(const Worker& worker, Trials& trials, const Rig& rig, const std::string& layer,
-         const std::vector<Canary>& candidates);
+         const std::vector<Canary>& candidates, const std::function<bool()>& has_time);
 
   /// Makes a checkpoint of a forced condition if it is one, and says so. Thread-safe, but not with
   /// the next.

@@ -12,12 +12,11 @@
 #include "analysis/experiment/experiments.h"
 #include "analysis/runner/build/toolchain.h"
 #include "analysis/support/locked_folder.h"
+#include "analysis/support/texts.h"
 
 namespace culprit::experiment {
 
 using UnitKey = std::uint64_t;
-/// The text of files, by relative path.
-using Texts = std::map<std::string, std::string>;
 using Objects = std::map<UnitKey, fs::path>;
 
 /// Thread-safe.

@@ -142,7 +142,8 @@ void Round::choose_tests() {
           if (chosen.size() == screening_tests ||
               (!chosen.empty() && cost(test) > 4 * cost(chosen.front())))
             break;
-          if (screen_->add_test(worker, test)) chosen.push_back(test);
+          const std::optional<TestId> alone = suite.tests[test].alone;
+          if ((alone && screen_->add_test(worker, *alone)) || screen_->add_test(worker, test)) chosen.push_back(test);
         }
         if (!chosen.empty()) any = true;
       });
@@ -164,7 +165,7 @@ void Round::plan() {
     const Tests& group =
         lab_.suite.groups[lab_.suite.lines.at(experiment.idea->proposal.change.line).group];
     std::erase_if(rigs,
-                  [&](const Rig* rig) { return !std::ranges::binary_search(group, rig->test); });
+                  [&](const Rig* rig) { return !std::ranges::binary_search(group, lab_.suite.real_test(rig->test)); });
     if (rigs.empty()) {
       experiment.idea->done = UINT64_MAX;
       continue;
@@ -187,32 +188,32 @@ void Round::plan() {
                            [](const Planned& planned) { return planned.experiment.value; });
 }
 
+/// Where only a script can run the passing tests, the failing test is its own canary.
 void Round::study_oracle() {
   const Rig* rig = nullptr;
   std::vector<Canary> canaries;
   std::vector<const Planned*> forced;
   for (const Planned& planned : planned_) {
     const Change& change = planned.experiment.idea->proposal.change;
-    if (planned.experiment.window != 0 || planned.choices.size() != 1 ||
-        !planned.rigs.front()->has_hidden_oracle)
-      continue;
+    if (planned.experiment.window != 0 || planned.choices.size() != 1 || !planned.rigs.front()->has_hidden_oracle) continue;
     rig = planned.rigs.front();
+    const Tests passing = runnable(slice(lab_.suite.lines.at(change.line).passing, 0, screening_tests));
+    if (passing.empty()) continue;
     if (fixes_outcome(change)) forced.push_back(&planned);
-    const Tests passing =
-        runnable(slice(lab_.suite.lines.at(change.line).passing, 0, screening_tests));
-    if (!passing.empty())
-      canaries.push_back(
-          {change.line, planned.choices[0], passing[canaries.size() % passing.size()]});
+    const bool is_scripted = lab_.suite.tests[rig->test].original.has_value();
+    canaries.push_back({change.line, planned.choices[0], is_scripted ? rig->test : passing[canaries.size() % passing.size()]});
   }
   if (rig == nullptr) return;
+  constexpr double most_share = 0.04;
   const std::stop_token stop = lab_.budget.for_search();
-  lab_.for_each(1, stop, [&](const Worker& worker, std::size_t) {
-    oracle_.emplace(worker, lab_.trials, *rig, layer_, canaries);
-  });
+  double end = lab_.budget.left() - (most_share * lab_.budget.total());
+  const auto has_time = [&] { return lab_.budget.left() > end; };
+  lab_.for_each(1, stop, [&](const Worker& worker, std::size_t) { oracle_.emplace(worker, lab_.trials, *rig, layer_, canaries, has_time); });
+  end -= most_share * lab_.budget.total();
   lab_.for_each(forced.size(), stop, [&](const Worker& worker, std::size_t index) {
     Idea& idea = *forced[index]->experiment.idea;
-    idea.is_checkpoint |=
-        oracle_->try_checkpoint(worker, idea.proposal.change.line, forced[index]->choices[0]);
+    if (!idea.is_checkpoint && !has_time()) return;
+    idea.is_checkpoint |= oracle_->try_checkpoint(worker, idea.proposal.change.line, forced[index]->choices[0]);
   });
 }
 
@@ -310,7 +311,7 @@ void Round::try_throughout(const Worker& worker, const Planned& planned, const O
     lab_.ledger.add_effect(change, effect);
     if (effect != Effect::cured) continue;
     note_lead(idea);
-    if (std::optional<Cure> cure = examine(worker, planned, rig.test)) {
+    if (std::optional<Cure> cure = examine(worker, planned, lab_.suite.real_test(rig.test))) {
       const Ledger::Entry entry{std::move(*cure), idea.line->weight * idea.prior, number};
       lab_.ledger.add_cure(entry);
       if (entry.cure.standing != Cure::Standing::no_fix) on_fix(worker, entry);

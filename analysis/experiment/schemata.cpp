@@ -6,6 +6,7 @@
 #include <cstdio>
 
 #include "analysis/support/words.h"
+#include "analysis/support/scanning.h"
 
 namespace culprit::experiment {
 namespace {
@@ -22,13 +23,6 @@ std::string wrapped(const Slot& slot, std::string_view text) {
   if (holds_statements(slot)) return fmt::format("{{{}}}", text);
   if (slot.kind == Slot::Kind::condition) return fmt::format("(({})?1:0)", text);
   return fmt::format("{}({})", cast_for(slot), text);
-}
-
-std::vector<std::size_t> line_starts(std::string_view text) {
-  std::vector<std::size_t> starts = {0};
-  for (std::size_t at = 0; (at = text.find('\n', at)) != std::string_view::npos;)
-    starts.push_back(++at);
-  return starts;
 }
 
 }  // namespace

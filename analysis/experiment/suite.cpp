@@ -172,6 +172,30 @@ Suite::Suite(const Specimen& specimen, const Diagnosis& diagnosis) : tests(tests
     if (seen.size() < most_misprints) add_misprints(test.details().message, seen);
   }
   misprints.assign(seen.begin(), seen.end());
+  for (const Tests& group : groups) {
+    for (const TestId id : group) {
+      const Test& test = tests[id];
+      const std::optional<Command>& own = test.details().reproduce;
+      if (own && test.is_part() && test.command->fixtures_required.empty() && is_direct(*own, specimen) &&
+          !is_direct(test.command->command, specimen)) {
+        add_double(id);
+      }
+    }
+  }
+}
+
+void Suite::add_double(TestId test) {
+  const Test original = tests[test];
+  const TestCommand& command = own_commands_.emplace_back(TestCommand{
+      .name = original.command->name, .command = *original.details().reproduce, .harness = original.command->harness});
+  tests[test].alone = tests.size();
+  by_command[&command] = {static_cast<TestId>(tests.size())};
+  tests.push_back({original.result, &command, original.steps, std::nullopt, test});
+}
+
+bool is_direct(const Command& command, const Specimen& specimen) {
+  std::error_code missing;
+  return specimen.binaries.contains(fs::canonical(command.directory / command.arguments[0], missing));
 }
 
 Tests Suite::reaching(const Proposal& proposal, Tests LineFacts::* sort) const {

@@ -1,6 +1,7 @@
 // The tests, and what their traces say about the lines that failing tests ran.
 #pragma once
 
+#include <deque>
 #include <map>
 #include <set>
 #include <vector>
@@ -18,6 +19,11 @@ struct Test {
   const TestResult* result = nullptr;
   const TestCommand* command = nullptr;
   std::uint64_t steps = 0;  ///< As many as its trace counts.
+
+  /// A failing test that a script starts has a double, which runs its process alone and can be kept
+  /// warm. The double only screens changes, and is in no group.
+  std::optional<TestId> alone{};
+  std::optional<TestId> original{};
 
   const TestCase& details() const { return result->test; }
   /// Whether it is one of its command's cases, and not the command itself.
@@ -41,6 +47,7 @@ struct Suite {
   /// Those that run any line of the proposal's slots.
   Tests reaching(const Proposal& proposal, Tests LineFacts::* sort) const;
   std::vector<std::string> names_of(const Tests& some) const;
+  TestId real_test(TestId test) const { return tests[test].original.value_or(test); }
 
   std::vector<Test> tests;
   std::vector<Tests> groups;
@@ -50,6 +57,14 @@ struct Suite {
   /// What three in four passing tests stay within, and what all do.
   std::uint64_t usual_steps = 0;
   std::uint64_t most_steps = 0;
+
+ private:
+  void add_double(TestId test);
+
+  std::deque<TestCommand> own_commands_;
 };
+
+/// Whether a command starts one of the traced programs itself, and not through a script.
+bool is_direct(const Command& command, const Specimen& specimen);
 
 }  // namespace culprit::experiment

@@ -95,11 +95,7 @@ std::vector<const CulpritTrialEvent*> Run::failures() const {
 Trials::Habits& Trials::habits_of(const TestCommand& command) {
   const auto [entry, is_new] = habits_.try_emplace(&command);
   if (is_new) {
-    std::error_code missing;
-    const Command& call = command.command;
-    const bool is_direct =
-        specimen_.binaries.contains(fs::canonical(call.directory / call.arguments[0], missing));
-    entry->second.needs_cold_start = !is_direct || !command.fixtures_required.empty();
+    entry->second.needs_cold_start = !is_direct(command.command, specimen_) || !command.fixtures_required.empty();
   }
   return entry->second;
 }

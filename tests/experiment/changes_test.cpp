@@ -77,7 +77,7 @@ int is_set(const char* name) {
   setenv("A", "", 1), setenv("B", "", 1);
   clearenv();  // FAULT
   return getenv(name) != 0;
-})c", {"!is_set(\"C\")", "is_set(\"A\")", "is_set(\"B\")"}, "// FAULT"},
+})c", {"!is_set(\"C\")", "is_set(\"A\")", "is_set(\"B\")"}, "delete clearenv();"},
     {"MovedStatement", R"c(
 int fibonacci(int n) {
   int last = 0, now = 1, sum = 0;

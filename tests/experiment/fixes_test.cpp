@@ -1,6 +1,7 @@
 // What makes a change a fix, and how it is written.
 #include <gmock/gmock.h>
 
+#include "analysis/experiment/suite.h"
 #include "analysis/pipeline/experimenting.h"
 #include "tests/cli/subject.h"
 #include "tests/experiment/stored.h"
@@ -139,6 +140,27 @@ TEST(Fixes, AreFoundUnderAFixture) {
   ASSERT_FALSE(fixes.empty());
   EXPECT_EQ(fixes[0]["summary"], "return age >= 18;  // FAULT");
   EXPECT_EQ(fixes[0]["verified"], true);
+}
+
+TEST(Fixes, AreScreenedWithoutTheScriptThatStartsTheTests) {
+  const Scratch project({{"culprit.toml", "build = \"$CC lib.c unit_test.c -o unit\"\n[[test]]\ncommand = \"sh all.sh\"\n"},
+                         {"all.sh", "for case in '17 0' '18 1' '19 1' '40 1' '2 0'; do ./unit $case || status=1; done; exit ${status:-0}"},
+                         {"lib.c", off_by_one},
+                         {"unit_test.c", R"(#include <stdlib.h>
+      int is_adult(int);
+      int main(int count, char** words) { return is_adult(atoi(words[1])) != atoi(words[2]); })"}});
+  const json report = json::parse(project.sh("culprit run --budget 120 --format json").out);
+  ASSERT_EQ(report["tests"].size(), 5U);
+  EXPECT_EQ(all_fixes(report).at(0)["summary"], "return age >= 18;  // FAULT");
+  EXPECT_EQ(all_fixes(report).at(0)["verified"], true);
+
+  const Project stored = project_of(project);
+  const Build build = build_project(stored, {}, {});
+  const auto knowledge = latest_knowledge(stored);
+  const auto binaries = Store::open(stored.state)->manifest().binaries;
+  const Specimen specimen{stored, build, binaries, evidence_of(*knowledge, {}, {}), {}};
+  const experiment::Suite suite(specimen, *latest_diagnosis(stored));
+  EXPECT_THAT(suite.tests.back().command->command.arguments, testing::ElementsAre("./unit", "18", "1"));
 }
 
 TEST(Fixes, MendOneOfTwoBugsAndNameTheTestsThatAreLeft) {

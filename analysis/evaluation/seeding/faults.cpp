@@ -63,7 +63,7 @@ class Proposer {
   }
 
  private:
-  void add(const char* kind, const Edit& edit, std::vector<SourceLine> lines) {
+  void add(const char* kind, const FileEdit& edit, std::vector<SourceLine> lines) {
     // A condition's tokens are also those of the statement around it.
     if (!edited_.insert({edit.file, edit.offset, edit.length, kind}).second) return;
     by_kind_[kind].push_back({kind, edit, std::move(lines)});
@@ -182,7 +182,7 @@ class Proposer {
   const std::vector<Site>& sites_;
   Chance& chance_;
   std::map<SourceLine, unsigned> sites_on_line_;
-  std::set<Edit> edited_;
+  std::set<FileEdit> edited_;
   std::map<std::string, std::vector<Fault>> by_kind_;
 };
 

@@ -71,7 +71,7 @@ class Rewriter {
     }
   }
 
-  std::vector<Edit> edits;
+  std::vector<FileEdit> edits;
 
  private:
   void become(std::string text) { edits.push_back(edit_of(site_, site_.text, std::move(text))); }
@@ -153,7 +153,7 @@ class Rewriter {
 
 }  // namespace
 
-std::vector<Edit> propose_rewrites(const std::vector<Site>& sites, const Fault& fault,
+std::vector<FileEdit> propose_rewrites(const std::vector<Site>& sites, const Fault& fault,
                                    Chance& chance) {
   std::vector<const Site*> order;
   order.reserve(sites.size());
@@ -167,7 +167,7 @@ std::vector<Edit> propose_rewrites(const std::vector<Site>& sites, const Fault& 
     return std::pair(!is_faulty(site), site->file != fault.edit.file);
   });
 
-  std::vector<Edit> edits;
+  std::vector<FileEdit> edits;
   std::set<SourceLine> changed;
   std::size_t reached = 0;
   std::size_t unreached = 0;
@@ -176,13 +176,13 @@ std::vector<Edit> propose_rewrites(const std::vector<Site>& sites, const Fault& 
     std::size_t& count = site->reached ? reached : unreached;
     if (count == (site->reached ? reached_lines : unreached_lines) || changed.contains(line))
       continue;
-    const std::vector<Edit> choices = Rewriter(*site).edits;
+    const std::vector<FileEdit> choices = Rewriter(*site).edits;
     if (choices.empty()) continue;
     edits.push_back(chance.pick(choices));
     changed.insert(line);
     ++count;
   }
-  return edits.size() >= fewest_changed_lines ? edits : std::vector<Edit>();
+  return edits.size() >= fewest_changed_lines ? edits : std::vector<FileEdit>();
 }
 
 }  // namespace culprit::evaluation

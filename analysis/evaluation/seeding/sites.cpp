@@ -5,6 +5,7 @@
 #include "analysis/evidence/spectrum.h"
 #include "analysis/support/tokens.h"
 #include "analysis/support/words.h"
+#include "analysis/support/scanning.h"
 
 namespace culprit::evaluation {
 namespace {
@@ -12,11 +13,7 @@ namespace {
 /// Finds the text of ranges.
 class Lines {
  public:
-  explicit Lines(std::string_view source) : source_(source) {
-    for (std::size_t i = 0; i < source.size(); ++i) {
-      if (source[i] == '\n') starts_.push_back(i + 1);
-    }
-  }
+  explicit Lines(std::string_view source) : source_(source), starts_(line_starts(source)) {}
 
   /// Empty if the range is not in the text.
   std::string_view text_of(const Range& range) const {
@@ -32,7 +29,7 @@ class Lines {
   }
 
   std::string_view source_;
-  std::vector<std::size_t> starts_{0};
+  std::vector<std::size_t> starts_;
 };
 
 std::string_view text_before(const Site& site) { return {site.source.begin(), site.text.begin()}; }
@@ -109,12 +106,12 @@ std::vector<Site> find_sites(const Knowledge& knowledge, const Texts& sources,
   return sites;
 }
 
-Texts edited(const Texts& sources, std::vector<Edit> edits) {
-  std::ranges::sort(edits, std::greater());
+Texts edited(const Texts& sources, std::vector<FileEdit> edits) {
+  std::ranges::sort(edits);
+  std::map<std::string, std::vector<Edit>> by_file;
+  for (const auto& [file, edit] : edits) by_file[file].push_back(edit);
   Texts texts;
-  for (const auto& [file, offset, length, text] : edits) {
-    texts.try_emplace(file, sources.at(file)).first->second.replace(offset, length, text);
-  }
+  for (const auto& [file, own] : by_file) texts[file] = with_edits(sources.at(file), own);
   return texts;
 }
 

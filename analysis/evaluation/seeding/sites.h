@@ -47,23 +47,20 @@ inline std::string_view joined(std::string_view first, std::string_view last) {
   return {first.begin(), last.end()};
 }
 
-struct Edit {
+struct FileEdit {
   std::string file;
-  std::size_t offset = 0;
-  std::size_t length = 0;
-  std::string text;
+  Edit edit;
 
-  auto operator<=>(const Edit&) const = default;
+  auto operator<=>(const FileEdit&) const = default;
 };
 
 /// Replaces a part of the site's file.
-inline Edit edit_of(const Site& site, std::string_view part, std::string text) {
-  return {site.file, static_cast<std::size_t>(part.data() - site.source.data()), part.size(),
-          std::move(text)};
+inline FileEdit edit_of(const Site& site, std::string_view part, std::string text) {
+  return {site.file, {static_cast<std::uint32_t>(part.data() - site.source.data()), static_cast<std::uint32_t>(part.size()), std::move(text)}};
 }
 
 /// The new text of the files that are edited. The edits must not overlap.
-Texts edited(const Texts& sources, std::vector<Edit> edits);
+Texts edited(const Texts& sources, std::vector<FileEdit> edits);
 
 /// Unlike the standard distributions, this makes the same choices with every library.
 class Chance {

@@ -5,14 +5,12 @@
 
 #include "analysis/runner/testing/names.h"
 #include "analysis/support/error.h"
+#include "analysis/runner/test_limits.h"
 
 namespace culprit {
 namespace {
 
-/// Frames are several times larger without optimisation and with probes.
-constexpr std::size_t stack_bytes = std::size_t{256} << 20;
 constexpr std::size_t searched_output = std::size_t{16} << 20;
-constexpr int not_found_status = 127;
 
 }  // namespace
 
@@ -71,7 +69,7 @@ Attempt::Attempt(const TestCommand& command, const AttemptOptions& options)
                                         .output_file = station_->output,
                                         .separate_errors = command.expected_output.has_value(),
                                         .foreground = options.foreground,
-                                        .stack_bytes = stack_bytes,
+                                        .stack_bytes = test_stack_bytes,
                                         .keep_survivors = !command.fixtures_setup.empty(),
                                         .output_limit = searched_output});
     output_.emplace(station_->output);

@@ -14,14 +14,12 @@
 #include <cstring>
 
 #include "analysis/support/arguments.h"
+#include "analysis/runner/test_limits.h"
 
 namespace culprit::sandbox {
 namespace {
 
 constexpr int tick_milliseconds = 10;
-constexpr int not_found_status = 127;
-/// As in the traced run, since frames are large without optimisation.
-constexpr rlim_t stack_bytes = rlim_t{256} << 20;
 
 void lower_limit(int resource, rlim_t value) {
   rlimit limit{};
@@ -42,7 +40,7 @@ bool confine(const Limits& limits) {
   // With a core limit of 1, and with no other, the kernel calls no crash reporter.
   lower_limit(RLIMIT_CORE, 1);
   lower_limit(RLIMIT_FSIZE, limits.disk_bytes);
-  lower_limit(RLIMIT_STACK, stack_bytes);
+  lower_limit(RLIMIT_STACK, test_stack_bytes);
   sigset_t none;
   sigemptyset(&none);
   sigprocmask(SIG_SETMASK, &none, nullptr);
