@@ -84,7 +84,7 @@ def main() -> None:
         show("Seconds", "other", "Culprit", "ratio")
         build = seconds(plain.build)
         first = culprit.run()
-        show_ratio("Build", build, first.seconds - first.stages["Reading"])
+        show_ratio("Copy and build", build, first.seconds - first.stages["Reading"])
         show_ratio("Build and all tests, to the first ranking", build + seconds(plain.test),
                    first.seconds)
         run = compare_tests(plain, culprit, arguments.rounds)
