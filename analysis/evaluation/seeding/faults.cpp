@@ -65,7 +65,7 @@ class Proposer {
  private:
   void add(const char* kind, const FileEdit& edit, std::vector<SourceLine> lines) {
     // A condition's tokens are also those of the statement around it.
-    if (!edited_.insert({edit.file, edit.offset, edit.length, kind}).second) return;
+    if (!edited_.insert({edit.file, {edit.edit.offset, edit.edit.length, kind}}).second) return;
     by_kind_[kind].push_back({kind, edit, std::move(lines)});
   }
 
