@@ -277,6 +277,10 @@ Findings run_experiments(const Specimen& specimen, const Effort& effort,
     } catch (const NoSandbox& error) {
       ledger.add_note(sandbox_note(error));
       is_finished = false;
+    } catch (const std::runtime_error& error) {
+      // Such as a full disk. The diagnosis from the traces is still worth having.
+      ledger.add_note(fmt::format("The experiments ended early: {}.", error.what()));
+      is_finished = false;
     }
   }
   monitor.throw_if_cancelled();

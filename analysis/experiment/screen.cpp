@@ -137,6 +137,7 @@ bool Screen::is_switched_off(const Rig& rig, const Run& run) const {
   constexpr std::uint64_t long_run = 5000;
   const Run& before = rig.unchanged;
   if (before.progress.watched_line_ran != 0 && run.progress.watched_line_ran == 0) return true;
+  if (rig.manner.stop_at != 0 && before.end == End::stopped && run.end != End::stopped) return true;
   // A test that passes has come at least as far as where it failed, unless that was a runaway.
   const bool ran_away = before.verdict == Verdict::timeout ||
                         (before.is_abnormal() && before.steps > suite_.most_steps);

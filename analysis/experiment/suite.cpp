@@ -114,6 +114,10 @@ class Surveyor {
   DenseTable<std::optional<LineFacts*>> by_vertex_;
 };
 
+bool counts(const TestCase& test) {
+  return test.verdict == Verdict::passed || is_failure(test.verdict);
+}
+
 Trace trace_of(const TestResult& result, const Evidence& evidence) {
   if (evidence.stop.stop_requested()) throw Cancelled();
   return result.trace ? unpack(*result.trace, evidence.catalog.size()) : Trace();
@@ -124,11 +128,7 @@ std::vector<Test> tests_of(const Specimen& specimen) {
   for (const TestCommand& command : specimen.build.tests) commands[command.name] = &command;
   std::vector<Test> tests;
   for (const TestResult& result : specimen.evidence.results) {
-    const Verdict verdict = result.test.verdict;
-    if (!commands.contains(result.test.command) ||
-        (verdict != Verdict::passed && !is_failure(verdict))) {
-      continue;
-    }
+    if (!commands.contains(result.test.command) || !counts(result.test)) continue;
     Test& test = tests.emplace_back(Test{&result, commands[result.test.command]});
     for (const Visit& visit : trace_of(result, specimen.evidence).visits) test.steps += visit.count;
   }
@@ -138,6 +138,9 @@ std::vector<Test> tests_of(const Specimen& specimen) {
 }  // namespace
 
 Suite::Suite(const Specimen& specimen, const Diagnosis& diagnosis) : tests(tests_of(specimen)) {
+  for (const TestResult& result : specimen.evidence.results) {
+    if (!counts(result.test)) uncounted.emplace(result.test.command, &result.test);
+  }
   std::vector<std::uint64_t> steps;
   for (const Test& test : tests) {
     if (!test.fails()) steps.push_back(test.steps);
@@ -176,8 +179,8 @@ Suite::Suite(const Specimen& specimen, const Diagnosis& diagnosis) : tests(tests
     for (const TestId id : group) {
       const Test& test = tests[id];
       const std::optional<Command>& own = test.details().reproduce;
-      if (own && test.is_part() && test.command->fixtures_required.empty() && is_direct(*own, specimen) &&
-          !is_direct(test.command->command, specimen)) {
+      if (own && test.is_part() && test.command->fixtures_required.empty() &&
+          is_direct(*own, specimen) && !is_direct(test.command->command, specimen)) {
         add_double(id);
       }
     }
@@ -186,8 +189,10 @@ Suite::Suite(const Specimen& specimen, const Diagnosis& diagnosis) : tests(tests
 
 void Suite::add_double(TestId test) {
   const Test original = tests[test];
-  const TestCommand& command = own_commands_.emplace_back(TestCommand{
-      .name = original.command->name, .command = *original.details().reproduce, .harness = original.command->harness});
+  const TestCommand& command =
+      own_commands_.emplace_back(TestCommand{.name = original.command->name,
+                                             .command = *original.details().reproduce,
+                                             .harness = original.command->harness});
   tests[test].alone = tests.size();
   by_command[&command] = {static_cast<TestId>(tests.size())};
   tests.push_back({original.result, &command, original.steps, std::nullopt, test});
@@ -195,7 +200,8 @@ void Suite::add_double(TestId test) {
 
 bool is_direct(const Command& command, const Specimen& specimen) {
   std::error_code missing;
-  return specimen.binaries.contains(fs::canonical(command.directory / command.arguments[0], missing));
+  return specimen.binaries.contains(
+      fs::canonical(command.directory / command.arguments[0], missing));
 }
 
 Tests Suite::reaching(const Proposal& proposal, Tests LineFacts::* sort) const {

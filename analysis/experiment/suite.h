@@ -52,6 +52,8 @@ struct Suite {
   std::vector<Test> tests;
   std::vector<Tests> groups;
   std::map<const TestCommand*, Tests> by_command;
+  /// The skipped and flaky cases, by the name of their command.
+  std::multimap<std::string, const TestCase*> uncounted;
   std::map<SourceLine, LineFacts> lines;  ///< Those that are ranked.
   std::vector<Misprint> misprints;
   /// What three in four passing tests stay within, and what all do.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/runner/testing.h"
 #include "analysis/runner/testing/command_verdict.h"
 #include "analysis/runner/testing/names.h"
 #include "analysis/runner/testing/verdicts.h"
@@ -95,7 +96,11 @@ std::vector<const CulpritTrialEvent*> Run::failures() const {
 Trials::Habits& Trials::habits_of(const TestCommand& command) {
   const auto [entry, is_new] = habits_.try_emplace(&command);
   if (is_new) {
-    entry->second.needs_cold_start = !is_direct(command.command, specimen_) || !command.fixtures_required.empty();
+    entry->second.needs_cold_start =
+        !is_direct(command.command, specimen_) || !command.fixtures_required.empty();
+    for (auto [other, end] = suite_.uncounted.equal_range(command.name); other != end; ++other) {
+      entry->second.known_failures.insert(key_of(*other->second));
+    }
   }
   return entry->second;
 }
@@ -128,6 +133,10 @@ sandbox::Job Trials::job_for(const Version& version, const Tests& tests, const M
     for (const TestId id : tests) {
       const std::string& name = suite_.tests[id].details().name;
       if (manner.selects && name != command.name) plan.only.insert(unqualified(name));
+    }
+    for (auto [other, end] = suite_.uncounted.equal_range(command.name); other != end; ++other) {
+      if (other->second->message == set_aside_message)
+        plan.never.insert(unqualified(other->second->name));
     }
     // They would end the process before the cases that matter.
     for (const Tests& group : manner.selects ? std::vector<Tests>() : suite_.groups) {
@@ -203,8 +212,8 @@ std::vector<Fate> Trials::fates(const Run& run, const Tests& tests) {
   const Marks marks(run);
   const bool all_pass = run.verdict == Verdict::passed;
   const std::scoped_lock lock(mutex_);
-  const std::set<std::uint64_t>& known =
-      habits_of(*suite_.tests[tests.front()].command).known_failures;
+  const Habits& habits = habits_of(*suite_.tests[tests.front()].command);
+  const std::set<std::uint64_t>& known = habits.known_failures;
   // Where the command fails, a case passes only if some other accounts for that.
   const bool is_explained = run.end == End::stopped || !marks.troubles.empty();
   const auto passes = [&](TestId id) -> std::optional<bool> {
@@ -235,8 +244,17 @@ std::vector<Fate> Trials::fates(const Run& run, const Tests& tests) {
                     (run.is_abnormal() && std::ranges::all_of(marks.cases, [](const auto& entry) {
                        return entry.second.has_ended;
                      })));
+  // A program may also pass by leaving in the middle, with a status that says all is well.
+  const bool has_left_early =
+      all_pass && (run.progress.boundaries < habits.checks - (habits.checks / 10) ||
+                   std::ranges::any_of(
+                       marks.cases,
+                       [&](const auto& entry) {
+                         return !entry.second.has_ended && !known.contains(entry.first);
+                       }));
   const bool has_no_news = std::ranges::count(fates, Fate::not_run) == std::ssize(fates);
-  if (has_no_news || (has_new_trouble && std::ranges::count(fates, Fate::failed) == 0))
+  if (has_no_news ||
+      ((has_new_trouble || has_left_early) && std::ranges::count(fates, Fate::failed) == 0))
     fates.front() = Fate::failed;
   return fates;
 }
@@ -280,6 +298,7 @@ std::optional<Manner> Trials::manner_for(const Worker& worker, const std::string
     standings_[id] = {.is_checked = true, .selects = manner.selects, .has_own_marks = has_marks};
     habits.needs_cold_start |= !manner.fork_at;
     if (is_hung) return manner;
+    if (marks.cases.empty()) habits.checks = unchanged.progress.boundaries;
     habits.milliseconds = std::max(habits.milliseconds, unchanged.milliseconds);
     habits.overhead_steps =
         std::max(habits.overhead_steps, unchanged.steps - std::min(unchanged.steps, test.steps));
@@ -288,6 +307,19 @@ std::optional<Manner> Trials::manner_for(const Worker& worker, const std::string
   const std::scoped_lock lock(mutex_);
   standings_[id] = {.is_checked = true, .is_usable = false};
   return std::nullopt;
+}
+
+/// Learns what fails in all of a command with nothing changed. Returns false if that was known.
+bool Trials::survey(const Worker& worker, const Tests& tests, const Manner& manner) {
+  const Test& first = suite_.tests[tests.front()];
+  std::unique_lock lock(mutex_);
+  if (!first.is_part() || habits_of(*first.command).is_surveyed) return false;
+  lock.unlock();
+  const Marks marks(run(worker, {}, tests, manner));
+  lock.lock();
+  Habits& habits = habits_of(*first.command);
+  habits.known_failures.insert(marks.troubles.begin(), marks.troubles.end());
+  return habits.is_surveyed = true;
 }
 
 /// Takes the first test and, up to `most` in all, the others that can run in one process with it.
@@ -327,7 +359,9 @@ Checked Trials::check(const Worker& worker, const Version& version, const Tests&
                         std::back_inserter(batch));
     }
 
-    const std::vector<Fate> results = fates(outcome, batch);
+    std::vector<Fate> results = fates(outcome, batch);
+    if (is_real && results.front() == Fate::failed && survey(worker, batch, manner))
+      results = fates(outcome, batch);
     Tests again;
     bool has_calibrated = false;
     for (std::size_t i = 0; i < batch.size(); ++i) {

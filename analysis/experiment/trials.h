@@ -85,6 +85,8 @@ class Trials {
     bool needs_cold_start = false;
     std::uint64_t overhead_steps = 0;
     std::uint32_t milliseconds = 0;
+    std::uint32_t checks = 0;  ///< How many a list of checks makes with nothing changed.
+    bool is_surveyed = false;
     /// The keys of the cases, and outside any case the lines, that fail with nothing changed.
     std::set<std::uint64_t> known_failures;
   };
@@ -94,6 +96,7 @@ class Trials {
   sandbox::Job job_for(const Version& version, const Tests& tests, const Manner& manner);
   Manner usual_manner(const Tests& tests);
   Standing standing_of(TestId test);
+  bool survey(const Worker& worker, const Tests& tests, const Manner& manner);
   Tests take_batch(std::list<TestId>& waiting, const Test& first, std::size_t most) const;
 
   const Specimen& specimen_;

@@ -52,7 +52,7 @@ Build unchanged_build(const Project& project, const Manifest& manifest, const Mo
 
 Diagnosis refine(const Project& project, Store& store, const Build& build, Diagnosis first,
                  const RunOptions& options, const Monitor& monitor) {
-  constexpr double nearly = 0.7;
+  constexpr double nearly = 0.6;
   if (options.budget_seconds <= 0 || first.suspects.empty()) return first;
   const std::optional<Findings> earlier = store.findings();
   if (earlier && earlier->focus == options.diagnosis.focus &&

@@ -126,7 +126,7 @@ class Session {
   void set_aside_if_asked(Case& each) const {
     if (!is_named(set_aside_, each)) return;
     const auto definition = each.result.test.definition;
-    each = skipped_case(each.name(), each.result.test.command, "Set aside.");
+    each = skipped_case(each.name(), each.result.test.command, set_aside_message);
     each.result.test.definition = definition;
   }
 

@@ -37,6 +37,9 @@ struct TestOptions {
   std::function<std::optional<std::uint64_t>(const std::string&)> usual_work;
 };
 
+/// Of a test that counts as skipped because a pattern says so.
+inline constexpr const char* set_aside_message = "Set aside.";
+
 struct TestRun {
   std::vector<TestResult> results;  ///< Sorted by name.
   std::vector<std::string> notes;   ///< What the user should know, such as a damaged trace.

@@ -143,10 +143,14 @@ TEST(Fixes, AreFoundUnderAFixture) {
 }
 
 TEST(Fixes, AreScreenedWithoutTheScriptThatStartsTheTests) {
-  const Scratch project({{"culprit.toml", "build = \"$CC lib.c unit_test.c -o unit\"\n[[test]]\ncommand = \"sh all.sh\"\n"},
-                         {"all.sh", "for case in '17 0' '18 1' '19 1' '40 1' '2 0'; do ./unit $case || status=1; done; exit ${status:-0}"},
-                         {"lib.c", off_by_one},
-                         {"unit_test.c", R"(#include <stdlib.h>
+  const Scratch project(
+      {{"culprit.toml",
+        "build = \"$CC lib.c unit_test.c -o unit\"\n[[test]]\ncommand = \"sh all.sh\"\n"},
+       {"all.sh",
+        "for case in '17 0' '18 1' '19 1' '40 1' '2 0'; do ./unit $case || status=1; done; exit "
+        "${status:-0}"},
+       {"lib.c", off_by_one},
+       {"unit_test.c", R"(#include <stdlib.h>
       int is_adult(int);
       int main(int count, char** words) { return is_adult(atoi(words[1])) != atoi(words[2]); })"}});
   const json report = json::parse(project.sh("culprit run --budget 120 --format json").out);
@@ -160,7 +164,20 @@ TEST(Fixes, AreScreenedWithoutTheScriptThatStartsTheTests) {
   const auto binaries = Store::open(stored.state)->manifest().binaries;
   const Specimen specimen{stored, build, binaries, evidence_of(*knowledge, {}, {}), {}};
   const experiment::Suite suite(specimen, *latest_diagnosis(stored));
-  EXPECT_THAT(suite.tests.back().command->command.arguments, testing::ElementsAre("./unit", "18", "1"));
+  EXPECT_THAT(suite.tests.back().command->command.arguments,
+              testing::ElementsAre("./unit", "18", "1"));
+}
+
+TEST(Fixes, AreVerifiedBesideATestThatIsSetAside) {
+  const Scratch project;
+  project.copy_example("ring");
+  project.write("tests/ring_test.cpp",
+                project.read("tests/ring_test.cpp") + "TEST(Old, AlwaysRed) { std::abort(); }\n");
+  const json report =
+      json::parse(project.sh("culprit run --budget 120 --set-aside 'Old.*' --format json").out);
+  EXPECT_THAT(all_fixes(report).at(0)["summary"].get<std::string>(),
+              HasSubstr("head_ >= slots_.size()"));
+  EXPECT_EQ(all_fixes(report).at(0)["verified"], true);
 }
 
 TEST(Fixes, MendOneOfTwoBugsAndNameTheTestsThatAreLeft) {
