@@ -66,16 +66,14 @@ Cover choose_units(Laboratory& lab, const std::map<SourceLine, double>& values, 
   Cover cover;
   const auto cost_of = [&](UnitKey key) { return lab.rebuilder.cost_of(key); };
   for (;;) {
+    // The first may cost more, but not so much that no time would be left to use it.
+    const double most = cover.units.empty() ? 2 * allowance : allowance;
     std::map<UnitKey, double> yields;
     for (const Body& body : bodies) {
-      for (const UnitKey key : body.holders) {
-        if (cover.units.empty() || cost_of(key) <= allowance)
-          yields[key] += body.value / (1 + cost_of(key));
-      }
+      for (const UnitKey key : body.holders) yields[key] += body.value / (1 + cost_of(key));
     }
-    const auto best =
-        std::ranges::max_element(yields, {}, [](const auto& entry) { return entry.second; });
-    if (best == yields.end()) break;
+    const auto best = std::ranges::max_element(yields, {}, [&](const auto& entry) { return std::pair(cost_of(entry.first) <= most, entry.second); });
+    if (best == yields.end() || (!cover.units.empty() && cost_of(best->first) > most)) break;
     cover.units.push_back(best->first);
     allowance -= cost_of(best->first);
     std::erase_if(bodies, [&](const Body& body) {
