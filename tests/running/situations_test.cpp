@@ -112,8 +112,8 @@ TEST(Running, WhatOnlyTracingCausesIsNoFailure) {
 }
 
 TEST(Running, AFloodOfOutputInputAndClosedDescriptorsStallNothing) {
-#if __has_feature(address_sanitizer)
-  GTEST_SKIP() << "AddressSanitizer cannot start under a limit on memory";
+#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
+  GTEST_SKIP() << "A sanitizer cannot start under a limit on memory";
 #endif
   const Scratch scratch(
       project_with(test_entry("floods") + test_entry("reads") + test_entry("closes")));
