@@ -10,6 +10,7 @@
 #include "analysis/instrument/plugin/limits.h"
 #include "analysis/instrument/plugin/predicates.h"
 #include "analysis/instrument/plugin/reaching_definitions.h"
+#include "analysis/instrument/plugin/standard_library.h"
 #include "analysis/program/execution.h"
 #include "analysis/support/hash.h"
 #include "analysis/support/words.h"
@@ -161,8 +162,7 @@ class Builder {
           llvm::cast<llvm::CallBase>(body_.instructions[at])->getCalledOperand();
       const auto* named = llvm::dyn_cast<llvm::GlobalValue>(target);
       const llvm::StringRef name = named != nullptr ? named->getName() : "";
-      const bool is_library = name.starts_with("llvm.") || name.starts_with("_ZNSt") ||
-                              name.starts_with("_ZNKSt") || name.starts_with("_ZSt");
+      const bool is_library = name.starts_with("llvm.") || is_in_namespace_std(name);
       const Callee callee = named != nullptr ? callee_named(name) : 0;
       if (!is_library && !llvm::is_contained(callees, callee)) callees.push_back(callee);
     }

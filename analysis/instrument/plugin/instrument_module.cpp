@@ -66,7 +66,7 @@ void prepare_for_trials(llvm::Module& module, ProjectFiles& files) {
     if (file == nullptr || code.hasFnAttribute(llvm::Attribute::Naked)) continue;
     const Role role = is_test_case(name_of(*definition)) ? Role::test : file->classification.role;
     count_steps(code);
-    if (role == Role::test || role == Role::vendored) mark_harness(code, definition, role);
+    if (role == Role::test || role == Role::vendored) mark_harness(code, role);
   }
 }
 
@@ -133,7 +133,7 @@ class Instrumenter {
     }
     if (can_take_calls && (role == Role::product || role == Role::system)) mark_throws(code);
     if (can_take_calls && (role == Role::test || role == Role::vendored)) {
-      mark_harness(code, definition, role);
+      mark_harness(code, role);
     }
   }
 

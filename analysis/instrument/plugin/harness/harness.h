@@ -7,7 +7,6 @@
 
 namespace clang {
 class CompilerInstance;
-class FunctionDecl;
 }  // namespace clang
 
 namespace llvm {
@@ -22,6 +21,6 @@ void inject_listeners(clang::CompilerInstance& compiler, const std::filesystem::
 
 /// Tells the runtime about what looks like a test case, a check or a failure in a harness that has
 /// no listener. Call it before optimisation, on test and vendored functions that have a body.
-void mark_harness(llvm::Function& function, const clang::FunctionDecl* declaration, Role role);
+void mark_harness(llvm::Function& function, Role role);
 
 }  // namespace culprit::plugin

@@ -17,6 +17,7 @@
 #include "analysis/instrument/plugin/harness/test_functions.h"
 #include "analysis/instrument/plugin/harness/variable_names.h"
 #include "analysis/instrument/plugin/harness/vocabulary.h"
+#include "analysis/instrument/plugin/standard_library.h"
 
 namespace culprit::plugin {
 namespace {
@@ -86,7 +87,7 @@ bool is_operator(llvm::StringRef name) {
 bool is_standard_or_ours(const llvm::Function& callee) {
   const llvm::StringRef name = callee.getName();
   return callee.isIntrinsic() || name.starts_with("__culprit_") || name.starts_with("__cxa_") ||
-         name.starts_with("_ZNSt") || name.starts_with("_ZNKSt") || name.starts_with("_ZSt");
+         is_in_namespace_std(name);
 }
 
 /// A loop such as `for (i = 0; i < n; ++i)`, whose end does not hang on what a call returns.
@@ -353,7 +354,7 @@ class Marker {
 
 }  // namespace
 
-void mark_harness(llvm::Function& function, const clang::FunctionDecl* /*declaration*/, Role role) {
+void mark_harness(llvm::Function& function, Role role) {
   if (function.getSubprogram() == nullptr) return;
   function.renumberBlocks();
   Marker marker(function, role);
