@@ -1,3 +1,4 @@
+// Moves blame from what is surprising to the lines that feed it, control it or stand beside it.
 #include <fmt/format.h>
 
 #include <algorithm>

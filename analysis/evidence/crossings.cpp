@@ -1,3 +1,4 @@
+// What crosses from one function to another, through memory and through calls.
 #include <fmt/format.h>
 
 #include <map>

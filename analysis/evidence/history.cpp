@@ -1,3 +1,4 @@
+// Compares a failing test with its own last passing run.
 #include <fmt/format.h>
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// How near each line is to the failure, along dependences and in time.
 #include <fmt/format.h>
 
 #include <algorithm>

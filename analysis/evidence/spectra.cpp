@@ -1,3 +1,4 @@
+// How well each line, state and configuration separates failing from passing tests.
 #include <algorithm>
 #include <set>
 

@@ -1,10 +1,11 @@
+// Where a failing test stopped, and the lines that its report names.
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 
 #include "analysis/evidence/kinds.h"
 #include "analysis/support/files.h"
+#include "analysis/support/scanning.h"
 
 namespace culprit {
 namespace {
@@ -64,9 +65,7 @@ bool names_line(std::string_view message, const SourceLine& line) {
   for (std::size_t at = message.find(place); at != std::string_view::npos;
        at = message.find(place, at + 1)) {
     const auto is_word = [&](std::size_t index) {
-      return index < message.size() &&
-             (std::isalnum(static_cast<unsigned char>(message[index])) != 0 ||
-              message[index] == '_');
+      return index < message.size() && is_identifier_character(message[index]);
     };
     if (!is_word(at - 1) && !is_word(at + place.size())) return true;
   }

@@ -1,3 +1,4 @@
+// What sort of statement each line holds, where it stands, and how often it ran.
 #include <fmt/format.h>
 
 #include <algorithm>

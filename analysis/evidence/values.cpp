@@ -1,3 +1,4 @@
+// Values that failing tests had at a line and passing tests did not.
 #include <fmt/format.h>
 
 #include "analysis/evidence/kinds.h"

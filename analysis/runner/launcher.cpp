@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <spawn.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -15,6 +14,7 @@
 #include <cstring>
 #include <utility>
 
+#include "analysis/runner/spawn.h"
 #include "analysis/runner/supervisor.h"
 #include "analysis/support/descriptor.h"
 
@@ -166,28 +166,11 @@ class Launcher::Supervisor {
     socket_ = Descriptor(ends[0]);
     const Descriptor their_socket(ends[1]);
 
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, their_socket.get(), supervisor_socket);
-    for (int stream = 0; stream < supervisor_streams; ++stream) {
-      posix_spawn_file_actions_addopen(&actions, stream, "/dev/null", O_RDWR, 0);
-    }
-    posix_spawn_file_actions_addclosefrom_np(&actions, supervisor_socket + 1);
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    sigset_t all;
-    sigfillset(&all);
-    posix_spawnattr_setsigdefault(&attributes, &all);
-    posix_spawnattr_setflags(&attributes,
-                             POSIX_SPAWN_SETSIGDEF | (foreground ? 0 : POSIX_SPAWN_SETSID));
-    std::array<char*, 2> words = {const_cast<char*>(program.c_str()), nullptr};
-    const int error =
-        posix_spawn(&process_, words[0], &actions, &attributes, words.data(), &words[1]);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&actions);
-    if (error == 0) return;
     if (!fs::exists(program)) throw Error(program.string() + " is missing", "Reinstall Culprit.");
-    throw_system_error("cannot run " + program.string(), error);
+    std::vector<int> descriptors(supervisor_socket + 1, Spawn::nothing);
+    descriptors[supervisor_socket] = their_socket.get();
+    process_ =
+        spawn({.arguments = {program}, .descriptors = descriptors, .has_own_session = !foreground});
   }
   Supervisor(const Supervisor&) = delete;
   Supervisor& operator=(const Supervisor&) = delete;

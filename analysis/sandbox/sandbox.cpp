@@ -1,7 +1,6 @@
 #include "analysis/sandbox/sandbox.h"
 
 #include <fmt/format.h>
-#include <spawn.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 
@@ -13,6 +12,7 @@
 
 #include "analysis/runner/build/user_files.h"
 #include "analysis/runner/process.h"
+#include "analysis/runner/spawn.h"
 #include "analysis/support/arguments.h"
 #include "analysis/support/machine.h"
 #include "analysis/support/words.h"
@@ -98,28 +98,6 @@ class Blueprint {
   }
 };
 
-pid_t spawn(const Words& words, int socket, int errors) {
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, socket, STDIN_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, errors, STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, errors, STDERR_FILENO);
-  posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  sigset_t all;
-  sigfillset(&all);
-  posix_spawnattr_setsigdefault(&attributes, &all);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSID);
-  pid_t process = 0;
-  const int error = posix_spawn(&process, words[0].c_str(), &actions, &attributes,
-                                pointers_to(words).data(), environ);
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&actions);
-  if (error != 0) throw_system_error("cannot run " + words[0], error);
-  return process;
-}
-
 }  // namespace
 
 sandbox::Limits limits_for(unsigned sandboxes) {
@@ -148,7 +126,9 @@ void Sandbox::start() {
   }
   socket_ = Descriptor(ends[0]);
   const Descriptor errors(memfd_create("culprit-sandbox", MFD_CLOEXEC));
-  process_ = spawn(blueprint.arguments, Descriptor(ends[1]).get(), errors.get());
+  process_ = spawn({.arguments = blueprint.arguments,
+                    .descriptors = {Descriptor(ends[1]).get(), errors.get(), errors.get()},
+                    .keeps_environment = true});
 
   sandbox::send_message(socket_.get(), blueprint.layout);
   const auto trouble = sandbox::receive_message<std::string>(socket_.get());

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <sqlite3.h>
 
+#include "analysis/support/full_disk.h"
+
 namespace culprit {
 
 DamagedStore::DamagedStore(const fs::path& file)
@@ -69,8 +71,7 @@ int Database::check(int status) const {
   if (status == SQLITE_CORRUPT || status == SQLITE_NOTADB) throw DamagedStore(file_);
   std::error_code unknown;
   if (status == SQLITE_FULL || fs::space(file_.parent_path(), unknown).available == 0) {
-    throw Error(fmt::format("the disk that holds {} is full", file_.string()),
-                "Free some space, or set CULPRIT_STATE to a folder on another disk.");
+    throw_full_disk(file_);
   }
   throw Error(
       fmt::format("cannot use the store {}: {}", file_.string(), sqlite3_errmsg(connection_.get())),

@@ -1,3 +1,4 @@
+// The text of files, by relative path.
 #pragma once
 
 #include <map>
@@ -5,7 +6,6 @@
 
 namespace culprit {
 
-/// The text of files, by relative path.
 using Texts = std::map<std::string, std::string>;
 
 }  // namespace culprit

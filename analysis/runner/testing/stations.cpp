@@ -5,14 +5,10 @@
 #include <array>
 
 #include "analysis/runtime/log_format.h"
+#include "analysis/support/full_disk.h"
 
 namespace culprit {
 namespace {
-
-[[noreturn]] void report_full_disk(const LockedFolder& folder) {
-  throw Error("the disk that holds " + folder.path().parent_path().string() + " is full",
-              "Free some space, or set CULPRIT_STATE to a folder on another disk.");
-}
 
 /// Giving a file's blocks back can mean waiting for the disk, so a small log is used again.
 bool make_spare(const fs::path& log) {
@@ -34,12 +30,13 @@ void Station::prepare(std::string_view board_bytes) {
   std::vector<fs::path> old_logs = list_logs();
   if (!old_logs.empty() && make_spare(old_logs.back())) old_logs.pop_back();
   for (const fs::path& log : old_logs) fs::remove_all(log, ignored);
-  if (mkdir(logs.c_str(), 0700) != 0 && errno != EEXIST) report_full_disk(folder);
+  if (mkdir(logs.c_str(), 0700) != 0 && errno != EEXIST)
+    throw_full_disk(folder.path().parent_path());
   // Neither file is truncated, since ext4 takes that as a sign to write it to the disk at once.
   unlink(output.c_str());
   const Descriptor file(board, O_WRONLY | O_CREAT);
   if (write(file.get(), board_bytes.data(), board_bytes.size()) != std::ssize(board_bytes)) {
-    report_full_disk(folder);
+    throw_full_disk(folder.path().parent_path());
   }
 }
 
@@ -52,7 +49,8 @@ std::vector<fs::path> Station::list_logs() const {
 
 void Station::require_space() const {
   std::error_code error;
-  if (fs::space(folder.path(), error).available < (64 << 10) && !error) report_full_disk(folder);
+  if (fs::space(folder.path(), error).available < (64 << 10) && !error)
+    throw_full_disk(folder.path().parent_path());
 }
 
 std::unique_ptr<Station> Stations::take() {
