@@ -35,8 +35,9 @@ void check(const Function& function, const Node& node) {
 
 Function decode_function(std::string_view bytes) {
   auto function = decode<Function>(bytes);
-  for (const Syntax& syntax : function.syntax) {
-    Decoder::require(syntax.parent < function.syntax.size());
+  // In preorder a parent comes first, so every walk up the tree ends.
+  for (std::size_t i = 0; i < function.syntax.size(); ++i) {
+    Decoder::require(function.syntax[i].parent < std::max<std::size_t>(i, 1));
   }
   for (const Variable& variable : function.variables) {
     require_below(variable.definitions, function.nodes.size());

@@ -82,6 +82,15 @@ std::string damaged(std::string bytes, std::mt19937& random) {
   return bytes;
 }
 
+TEST(Readers, RefuseASyntaxTreeWithACycle) {
+  const auto with_parents = [](std::uint32_t first, std::uint32_t second) {
+    return encode(Function{.syntax = {{"Function", "", 0}, {"A", "", first}, {"B", "", second}}});
+  };
+  EXPECT_EQ(decode_function(with_parents(0, 1)).syntax.size(), 3);
+  EXPECT_THROW(decode_function(with_parents(2, 1)), Error);
+  EXPECT_THROW(decode_function(with_parents(0, 2)), Error);
+}
+
 TEST(Readers, AcceptTheirSeedsAndSurviveDamageToThem) {
   const Sample sample = make_sample();
   std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
