@@ -7,6 +7,7 @@
 #include "analysis/runner/build/user_files.h"
 #include "analysis/sandbox/sandbox.h"
 #include "analysis/support/arguments.h"
+#include "analysis/support/mapped_file.h"
 #include "analysis/support/words.h"
 #include "analysis/trace/binary.h"
 
@@ -82,6 +83,10 @@ Rebuilder::Rebuilder(const Specimen& specimen, Budget& budget)
       folder_(specimen.project.state / "experiments"),
       calls_(Toolchain::of(specimen.project).calls()) {
   fs::create_directory(layers());
+  for (const auto& [path, binary] : specimen.binaries) {
+    const auto is_known = [&](UnitKey key) { return specimen.evidence.program.units.contains(key) || untested_.units.contains(key); };
+    if (!std::ranges::all_of(binary.units, is_known)) add_binary(untested_, path);
+  }
   std::ranges::sort(calls_, {}, &CompilerCall::outputs);
   for (const CompilerCall& call : calls_) {
     if (!call.finished) continue;
@@ -92,6 +97,18 @@ Rebuilder::Rebuilder(const Specimen& specimen, Budget& budget)
       by_file_name_.emplace(fs::weakly_canonical(source).filename(), Origin{&call, source});
     }
   }
+}
+
+const Unit& Rebuilder::unit(UnitKey key) const {
+  const auto& tested = specimen_.evidence.program.units;
+  if (const auto found = tested.find(key); found != tested.end()) return found->second;
+  if (!untested_.units.contains(key)) throw Error("a program was changed after it was built");
+  return untested_.units.at(key);
+}
+
+const Function* Rebuilder::function(FunctionId id) const {
+  const Function* tested = specimen_.evidence.program.find(id);
+  return tested != nullptr ? tested : untested_.find(id);
 }
 
 fs::path Rebuilder::new_path() { return folder_.path() / std::to_string(++paths_); }
@@ -147,14 +164,45 @@ std::vector<fs::path> Rebuilder::library_folders() const {
   return {folders.begin(), folders.end()};
 }
 
-void Rebuilder::examine(UnitKey key, const Words& flags, const std::stop_token& stop) {
+Command Rebuilder::front_end(UnitKey key) {
   const Origin origin = origin_of(key);
   Command command = compilation(*origin.call, origin.source);
   std::erase_if(command.arguments, [](const auto& word) { return word.starts_with("-fplugin"); });
-  append(command.arguments, flags);
   command.arguments.emplace_back("-fsyntax-only");
-  run_process(command, {.stop = stop});
   budget_.charge(cost_of(key) / 2);
+  return command;
+}
+
+ProcessResult Rebuilder::run(Command command, const Texts& texts, const std::stop_token& stop) {
+  Words& words = command.arguments;
+  append(words, {"-fno-caret-diagnostics", "-fno-color-diagnostics", "-fdiagnostics-absolute-paths"});
+  std::vector<fs::path> copies;
+  for (const auto& [path, text] : texts) {
+    write_file(copies.emplace_back(new_path()), text);
+    append(words, {"-Xclang", "-remap-file", "-Xclang", fmt::format("{};{}", (root_ / path).native(), copies.back().native())});
+  }
+  ProcessResult result = run_process(command, {.stop = stop, .output_limit = std::size_t{64} << 20});
+  for (const fs::path& copy : copies) fs::remove(copy);
+  return result;
+}
+
+void Rebuilder::examine(UnitKey key, const Words& flags, const std::stop_token& stop) {
+  Command command = front_end(key);
+  append(command.arguments, flags);
+  run(command, {}, stop);
+}
+
+bool Rebuilder::adds_warnings(UnitKey key, const Texts& texts, const std::stop_token& stop) {
+  if (!origin_of(key).call->was_strict) return false;
+  const auto warnings = [&](const Texts& version) {
+    Command command = front_end(key);
+    // The first is the wrapper's own.
+    const auto quiet = std::ranges::find(command.arguments, "-w");
+    if (quiet != command.arguments.end()) command.arguments.erase(quiet);
+    return std::ranges::count_if(split(run(command, version, stop).output, "\n"), [](const std::string& line) { return has_any(line, {": warning: "}); });
+  };
+  const auto count = warnings(texts);
+  return count > 0 && count > warnings({});
 }
 
 Rebuilder::Compiled Rebuilder::compile(UnitKey key, const Texts& texts,
@@ -162,8 +210,8 @@ Rebuilder::Compiled Rebuilder::compile(UnitKey key, const Texts& texts,
   const Origin origin = origin_of(key);
   if (origin.call == nullptr) return {};
   const bool has_harness = std::ranges::any_of(unit(key).functions, [&](FunctionId id) {
-    const Function* function = specimen_.evidence.program.find(id);
-    return function != nullptr && function->role == Role::test;
+    const Function* own = function(id);
+ return own != nullptr && own->role == Role::test;
   });
   budget_.charge(cost_of(key));
   return compile(origin, texts, has_harness, stop);
@@ -175,20 +223,10 @@ Rebuilder::Compiled Rebuilder::compile(const Origin& origin, const Texts& texts,
   const fs::path object = new_path() += ".o";
   Words& words = command.arguments;
   append(words, {"-c", "-fPIC", "-o", object, "-fplugin-arg-culprit-trial", "-ferror-limit=0"});
-  append(words,
-         {"-fno-caret-diagnostics", "-fno-color-diagnostics", "-fdiagnostics-absolute-paths"});
   append(words, {"-fbracket-depth=1024", "-include", trial_runtime_folder() / "switches.h"});
   // The plugin finds a harness's cases and checks by their debug information.
   if (has_harness) words.emplace_back("-g");
-  std::vector<fs::path> copies;
-  for (const auto& [path, text] : texts) {
-    write_file(copies.emplace_back(new_path()), text);
-    append(words, {"-Xclang", "-remap-file", "-Xclang",
-                   fmt::format("{};{}", (root_ / path).native(), copies.back().native())});
-  }
-  ProcessResult result =
-      run_process(command, {.stop = stop, .output_limit = std::size_t{64} << 20});
-  for (const fs::path& copy : copies) fs::remove(copy);
+  ProcessResult result = run(command, texts, stop);
   if (result.succeeded()) return {object, ""};
   return {std::nullopt, std::move(result.output)};
 }
@@ -217,17 +255,42 @@ const CompilerCall* Rebuilder::link_of(const std::string& binary) const {
   return nullptr;
 }
 
-bool Rebuilder::link(const std::string& binary, const Objects& objects, const std::string& layer,
+/// From these the linker takes the old members too, whose constructors would then run twice.
+void Rebuilder::take_out_of_whole_archives(Command& link, const Words& members, const std::stop_token& stop) {
+  Words words;
+  bool is_whole = false;
+  for (const std::string& word : link.arguments) {
+    if (has_any(word, {"-whole-archive", "--pop-state"})) is_whole = !has_any(word, {"--no-whole-archive", "--pop-state"});
+    const fs::path archive = link.directory / word;
+    if (!is_whole || !word.ends_with(".a") || word.starts_with('-')) {
+      words.push_back(word);
+    } else if (MappedFile(archive).bytes().starts_with("!<thin>")) {
+      for (const std::string& path : split(run_process({{"ar", "t", archive}}, {.stop = stop}).output, "\n")) {
+        if (std::ranges::count(members, fs::path(path).filename()) == 0) words.push_back(path);
+      }
+    } else {
+      fs::copy_file(archive, words.emplace_back(new_path() += ".a"));
+      Command removal{{"ar", "d", words.back()}};
+      append(removal.arguments, members);
+      run_process(removal, {.stop = stop});
+    }
+  }
+  link.arguments = std::move(words);
+}
+
+bool Rebuilder::link(const std::string& binary, const Objects& objects, const std::string& layer, bool is_woven,
                      const std::stop_token& stop) {
   const CompilerCall* call = link_of(binary);
   const std::optional<fs::path> relative = within(binary, root_);
   if (call == nullptr || !relative) return false;
   Words first;
+  Words members;
   std::set<std::string> replaced;
   for (const auto& [key, object] : objects) {
     if (!std::ranges::binary_search(specimen_.binaries.at(binary).units, key)) continue;
     first.push_back(object);
     replaced.insert(origin_of(key).source);
+    members.push_back(fs::path(origin_of(key).call->outputs[0]).filename());
   }
   bool is_whole = true;
   Command command = repeated(*call, [&](const std::string& path) {
@@ -246,6 +309,7 @@ bool Rebuilder::link(const std::string& binary, const Objects& objects, const st
     return true;
   });
 
+  take_out_of_whole_archives(command, members, stop);
   // Coming first, the new objects also win over archives and over other copies of inline functions.
   Words& words = command.arguments;
   words.insert(words.begin() + 1, first.begin(), first.end());
@@ -258,6 +322,7 @@ bool Rebuilder::link(const std::string& binary, const Objects& objects, const st
   const fs::path output = layers() / layer / *relative;
   fs::create_directories(output.parent_path());
   append(words, {"-Wl,--allow-multiple-definition,--strip-debug", "-o", output});
+  if (is_woven) words.emplace_back("-Wl,--unresolved-symbols=ignore-all,-z,lazy");
   budget_.charge(link_milliseconds);
   return is_whole && run_process(command, {.stop = stop}).succeeded();
 }

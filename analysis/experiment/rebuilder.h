@@ -37,7 +37,9 @@ class Rebuilder {
   /// An empty folder of files that are to take the place of the copy's.
   std::string new_layer();
 
-  const Unit& unit(UnitKey key) const { return specimen_.evidence.program.units.at(key); }
+  /// Of any binary, also one that no test was seen to run.
+  const Unit& unit(UnitKey key) const;
+  const Function* function(FunctionId id) const;
   bool can_compile(UnitKey key) { return origin_of(key).call != nullptr; }
   /// An estimate, in the Budget's milliseconds.
   double cost_of(UnitKey key);
@@ -47,8 +49,11 @@ class Rebuilder {
   /// Runs only the compiler's front end, with these flags and none of the probes' plugin.
   void examine(UnitKey key, const std::vector<std::string>& flags, const std::stop_token& stop);
   Compiled compile(UnitKey key, const Texts& texts, const std::stop_token& stop);
+  /// Whether the texts bring a warning to a unit for which the project makes warnings errors.
+  bool adds_warnings(UnitKey key, const Texts& texts, const std::stop_token& stop);
   /// Writes the binary to the layer, with these objects in place of those units that it has.
-  bool link(const std::string& binary, const Objects& objects, const std::string& layer,
+  /// Woven objects may name functions that nobody defines, for variants that then crash.
+  bool link(const std::string& binary, const Objects& objects, const std::string& layer, bool is_woven,
             const std::stop_token& stop);
 
  private:
@@ -61,12 +66,16 @@ class Rebuilder {
   const CompilerCall* link_of(const std::string& binary) const;
   Compiled compile(const Origin& origin, const Texts& texts, bool has_harness,
                    const std::stop_token& stop);
+  ProcessResult run(Command command, const Texts& texts, const std::stop_token& stop);
+  Command front_end(UnitKey key);
+  void take_out_of_whole_archives(Command& link, const std::vector<std::string>& members, const std::stop_token& stop);
   std::optional<fs::path> unchanged_object(const Origin& origin, const std::stop_token& stop);
 
   const Specimen& specimen_;
   Budget& budget_;
   fs::path root_;
   LockedFolder folder_;
+  Program untested_;
   std::vector<CompilerCall> calls_;
   std::map<std::string, const CompilerCall*> by_output_;
   std::multimap<std::string, Origin> by_file_name_;

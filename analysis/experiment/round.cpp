@@ -106,7 +106,7 @@ void Round::link(const Objects& objects) {
   const std::size_t count =
       std::min(binaries.size(), std::min(needed, screening_tests) + most_extra_binaries);
   lab_.for_each(count, lab_.budget.for_search(), [&](const Worker& worker, std::size_t index) {
-    if (!lab_.rebuilder.link(binaries[index], objects, layer_, worker.stop)) return;
+    if (!lab_.rebuilder.link(binaries[index], objects, layer_, true, worker.stop)) return;
     const std::scoped_lock lock(mutex_);
     stale_binaries_.erase(binaries[index]);
   });
@@ -148,10 +148,11 @@ void Round::choose_tests() {
         if (!chosen.empty()) any = true;
       });
   if (any) return;
+  const auto first = std::ranges::find_if(suite.tests, &Test::fails);
   obstacle_ = fmt::format(
       "{} does not fail in the sandbox as it does outside. It may need the network or files "
       "outside the project, build its own program, or depend on undefined behaviour",
-      suite.tests[suite.groups.front().front()].details().name);
+      first != suite.tests.end() ? first->details().name : "the failing test");
 }
 
 /// The census tells what each experiment costs. One that is dear for its value waits for a later

@@ -11,7 +11,7 @@
 namespace culprit::experiment {
 namespace {
 
-constexpr int most_attempts = 4;
+constexpr int most_attempts = 5;
 
 bool holds_statements(const Slot& slot) {
   return slot.kind == Slot::Kind::point || slot.kind == Slot::Kind::statement;
@@ -117,15 +117,11 @@ Schemata::Woven Schemata::weave(const std::string& file) {
   return woven;
 }
 
-/// Regions are sorted by their ends, so the first that holds an offset is the innermost. As a last
-/// resort, all places on the line are taken for the cause.
-bool Schemata::reject_at(const Woven& woven, std::size_t line_start, std::size_t column,
-                         bool is_last_resort) {
-  const std::size_t first = line_start + (is_last_resort ? 0 : column - 1);
-  const std::size_t last = is_last_resort ? woven.text.find('\n', line_start) : first;
+/// Regions are sorted by their ends, so the first that holds an offset is the innermost.
+bool Schemata::reject_within(const Woven& woven, std::size_t first, std::size_t last, bool only_innermost) {
   bool found = false;
   for (auto region = std::ranges::upper_bound(woven.regions, first, {}, &Region::end);
-       region != woven.regions.end() && (is_last_resort || !found); ++region) {
+       region != woven.regions.end() && !(only_innermost && found); ++region) {
     if (region->begin > last && region->choice == nullptr) break;
     if (region->begin > last) continue;
     found = true;
@@ -138,11 +134,12 @@ bool Schemata::reject_at(const Woven& woven, std::size_t line_start, std::size_t
   return found;
 }
 
-/// An error in a template or at a later declaration has notes that lead back to its cause.
+/// An error in a template or at a later declaration has notes that lead back to its cause. If
+/// none is in a slot, all slots of the line are blamed, and failing that those of the function.
 bool Schemata::reject(std::string_view errors, const std::map<std::string, Woven>& by_path) {
   struct Mention {
     const Woven* woven;
-    std::size_t line_start;
+    std::size_t line;
     std::size_t column;
   };
   std::map<const Woven*, std::vector<std::size_t>> starts;
@@ -157,21 +154,30 @@ bool Schemata::reject(std::string_view errors, const std::map<std::string, Woven
       if (!by_error.empty() && message.starts_with(path) &&
           std::sscanf(&message[path.size()], ":%zu:%zu:", &line, &column) == 2 &&
           line - 1 < starts[&woven].size()) {
-        by_error.back().push_back({&woven, starts[&woven][line - 1], column});
+        by_error.back().push_back({&woven, line, column});
       }
       // NOLINTEND(bugprone-unchecked-string-to-number-conversion)
     }
   }
-  for (const bool is_last_resort : {false, true}) {
-    const auto rejected =
-        std::ranges::count_if(by_error, [&](const std::vector<Mention>& mentions) {
-          return std::ranges::any_of(mentions, [&](const Mention& mention) {
-            return reject_at(*mention.woven, mention.line_start, mention.column, is_last_resort);
-          });
-        });
-    if (rejected > 0) return true;
-  }
-  return false;
+  enum Scope { offset, line, function };
+  const auto blame = [&](const Mention& mention, Scope scope) {
+    const std::vector<std::size_t>& lines = starts[mention.woven];
+    std::size_t first = mention.line;
+    std::size_t last = mention.line;
+    for (const Range& range : mention.woven->functions) {
+      if (scope != function || mention.line < range.begin.line || mention.line > range.end.line) continue;
+      first = std::min<std::size_t>(first, range.begin.line);
+      last = std::max<std::size_t>(last, range.end.line);
+    }
+    const std::size_t begin = lines[first - 1] + (scope == offset ? mention.column - 1 : 0);
+    const std::size_t end = scope == offset ? begin : last < lines.size() ? lines[last] - 1 : SIZE_MAX;
+    return reject_within(*mention.woven, begin, end, scope == offset);
+  };
+  return std::ranges::any_of(std::array{offset, line, function}, [&](Scope scope) {
+    return std::ranges::count_if(by_error, [&](const std::vector<Mention>& mentions) {
+             return std::ranges::any_of(mentions, [&](const Mention& mention) { return blame(mention, scope); });
+           }) > 0;
+  });
 }
 
 std::optional<fs::path> Schemata::compile(UnitKey unit, Rebuilder& rebuilder,
@@ -185,6 +191,11 @@ std::optional<fs::path> Schemata::compile(UnitKey unit, Rebuilder& rebuilder,
       texts[file.path] = (by_path[rebuilder.root() / file.path] = weave(file.path)).text;
     }
     lock.unlock();
+    for (const FunctionId id : rebuilder.unit(unit).functions) {
+      const Function* function = rebuilder.function(id);
+      const auto woven = function != nullptr ? by_path.find(rebuilder.root() / function->file) : by_path.end();
+      if (woven != by_path.end()) woven->second.functions.push_back(function->range);
+    }
     const Rebuilder::Compiled compiled = rebuilder.compile(unit, texts, stop);
     lock.lock();
     if (compiled.object || !reject(compiled.errors, by_path)) return compiled.object;

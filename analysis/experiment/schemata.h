@@ -48,6 +48,7 @@ class Schemata {
   struct Woven {
     std::string text;
     std::vector<Region> regions;
+    std::vector<Range> functions{};
   };
   using Variants = std::vector<std::pair<const std::string, Choice>*>;
 
@@ -56,8 +57,7 @@ class Schemata {
   static void weave_place(Place& place, std::string_view original, Woven& woven);
   static void weave_choice(Place& place, std::span<const Variants::value_type> variants,
                            Woven& woven);
-  static bool reject_at(const Woven& woven, std::size_t line_start, std::size_t column,
-                        bool is_last_resort);
+  static bool reject_within(const Woven& woven, std::size_t first, std::size_t last, bool only_innermost);
   static bool reject(std::string_view errors, const std::map<std::string, Woven>& by_path);
 
   const Texts& sources_;

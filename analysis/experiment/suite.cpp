@@ -130,7 +130,10 @@ std::vector<Test> tests_of(const Specimen& specimen) {
   for (const TestResult& result : specimen.evidence.results) {
     if (!commands.contains(result.test.command) || !counts(result.test)) continue;
     Test& test = tests.emplace_back(Test{&result, commands[result.test.command]});
-    for (const Visit& visit : trace_of(result, specimen.evidence).visits) test.steps += visit.count;
+    for (const Visit& visit : trace_of(result, specimen.evidence).visits) {
+      test.steps += visit.count;
+      if (specimen.evidence.catalog[visit.observation].probe == 0) test.calls += visit.count;
+    }
   }
   return tests;
 }
@@ -179,7 +182,7 @@ Suite::Suite(const Specimen& specimen, const Diagnosis& diagnosis) : tests(tests
     for (const TestId id : group) {
       const Test& test = tests[id];
       const std::optional<Command>& own = test.details().reproduce;
-      if (own && test.is_part() && test.command->fixtures_required.empty() &&
+      if (own && test.is_part() && !needs_others(*test.command) &&
           is_direct(*own, specimen) && !is_direct(test.command->command, specimen)) {
         add_double(id);
       }
@@ -195,7 +198,7 @@ void Suite::add_double(TestId test) {
                                              .harness = original.command->harness});
   tests[test].alone = tests.size();
   by_command[&command] = {static_cast<TestId>(tests.size())};
-  tests.push_back({original.result, &command, original.steps, std::nullopt, test});
+  tests.push_back({original.result, &command, original.steps, original.calls, std::nullopt, test});
 }
 
 bool is_direct(const Command& command, const Specimen& specimen) {

@@ -19,6 +19,7 @@ struct Test {
   const TestResult* result = nullptr;
   const TestCommand* command = nullptr;
   std::uint64_t steps = 0;  ///< As many as its trace counts.
+  std::uint64_t calls = 0;  ///< About as many as the fewest steps that any build counts for it.
 
   /// A failing test that a script starts has a double, which runs its process alone and can be kept
   /// warm. The double only screens changes, and is in no group.
@@ -65,6 +66,8 @@ struct Suite {
 
   std::deque<TestCommand> own_commands_;
 };
+
+inline bool needs_others(const TestCommand& command) { return !command.fixtures_required.empty() || !command.depends.empty(); }
 
 /// Whether a command starts one of the traced programs itself, and not through a script.
 bool is_direct(const Command& command, const Specimen& specimen);

@@ -28,18 +28,21 @@ sandbox::Call call_of(const Command& command) {
   return call;
 }
 
-/// The fixtures that a command needs, each after its own.
+/// The fixtures that a command needs and the tests that it depends on, each after its own.
 void add_set_up(const TestCommand& command, const std::vector<TestCommand>& all,
-                std::vector<const TestCommand*>& found, std::set<std::string>& seen) {
-  for (const std::string& fixture : command.fixtures_required) {
-    if (!seen.insert(fixture).second) continue;
-    for (const TestCommand& other : all) {
-      if (std::ranges::count(other.fixtures_setup, fixture) == 0) continue;
-      add_set_up(other, all, found, seen);
-      if (std::ranges::count(found, &other) == 0) found.push_back(&other);
-    }
+                std::vector<const TestCommand*>& found, std::set<const TestCommand*>& seen) {
+  if (!needs_others(command)) return;
+  for (const TestCommand& other : all) {
+    const bool is_needed = std::ranges::count(command.depends, other.name) > 0 ||
+                           std::ranges::find_first_of(other.fixtures_setup, command.fixtures_required) != other.fixtures_setup.end();
+    if (!is_needed || other.disabled || !seen.insert(&other).second) continue;
+    add_set_up(other, all, found, seen);
+    found.push_back(&other);
   }
 }
+
+/// A test that finds none of its files may pass by doing nothing.
+bool has_done_little(const Run& run, const Test& test) { return run.steps < test.calls / 2 || (run.steps == 0 && test.steps > 0); }
 
 /// What the marks of one run say.
 struct Marks {
@@ -97,7 +100,7 @@ Trials::Habits& Trials::habits_of(const TestCommand& command) {
   const auto [entry, is_new] = habits_.try_emplace(&command);
   if (is_new) {
     entry->second.needs_cold_start =
-        !is_direct(command.command, specimen_) || !command.fixtures_required.empty();
+        !is_direct(command.command, specimen_) || needs_others(command);
     for (auto [other, end] = suite_.uncounted.equal_range(command.name); other != end; ++other) {
       entry->second.known_failures.insert(key_of(*other->second));
     }
@@ -149,13 +152,13 @@ sandbox::Job Trials::job_for(const Version& version, const Tests& tests, const M
       }
     }
   }
-  sandbox::Job job{.layer = version.layer,
+  sandbox::Job job{.layer = version.layer, .keeps_files = manner.keeps_files,
                    .call = call_of(command.command),
                    .fork_at = manner.fork_at,
                    .board = board_bytes(command.harness, plan),
                    .drops_errors = command.expected_output.has_value()};
   std::vector<const TestCommand*> fixtures;
-  std::set<std::string> seen;
+  std::set<const TestCommand*> seen = {&command};
   add_set_up(command, specimen_.build.tests, fixtures, seen);
   for (const TestCommand* fixture : fixtures) job.set_up.push_back(call_of(fixture->command));
   if (command.expected_output || !command.pass_patterns.empty() || !command.fail_patterns.empty()) {
@@ -287,7 +290,7 @@ std::optional<Manner> Trials::manner_for(const Worker& worker, const std::string
     lock.unlock();
     const bool has_marks = marks.cases.contains(key_of(test.details()));
     const bool ran =
-        unchanged.end != End::not_started && (unchanged.steps > 0 || test.steps == 0) &&
+        unchanged.end != End::not_started && (unchanged.verdict == Verdict::timeout || !has_done_little(unchanged, test)) &&
         (has_marks || !manner.selects || !test.fails() || unchanged.verdict != Verdict::passed);
     const bool is_hung = unchanged.verdict == Verdict::timeout;
     if (!ran || (fates(unchanged, {id})[0] == Fate::failed) != test.fails() ||
@@ -352,6 +355,7 @@ Checked Trials::check(const Worker& worker, const Version& version, const Tests&
     Manner manner = usual_manner(batch);
     manner.selects &= !is_real;
     manner.is_patient = is_real;
+    manner.keeps_files = is_real;
     const Run outcome = run(worker, version, batch, manner);
     // A harness that cannot leave cases out has answered for all of them.
     if (Marks(outcome).cases.empty()) {
@@ -370,7 +374,10 @@ Checked Trials::check(const Worker& worker, const Version& version, const Tests&
       if (results[i] == Fate::failed && !was_checked && !std::exchange(has_calibrated, true)) {
         manner_for(worker, unchanged, id);
       }
-      if (results[i] == Fate::passed) {
+      const Test& test = suite_.tests[id];
+      if (is_real && !was_checked && has_done_little(outcome, test)) manner_for(worker, unchanged, id);
+      // The passing of one that ends otherwise unchanged says nothing, unless it does all its work.
+      if (results[i] == Fate::passed && (standing_of(id).is_usable || (!test.fails() && !has_done_little(outcome, test)))) {
         checked.passed.push_back(id);
       } else if (!standing_of(id).is_usable) {
         checked.unusable.push_back(id);

@@ -32,6 +32,7 @@ struct Manner {
   bool selects = true;  ///< Leaves out the command's other cases, as far as its harness can.
   std::uint32_t stop_at = 0;
   bool stops_after_failure = false;
+  bool keeps_files = false;
   std::uint32_t census_slots = 0;
   std::uint64_t fuel = 0;   ///< If not 0, in place of what the tests' traces suggest.
   bool is_patient = false;  ///< For a run without a change, whose needs are not known yet.
@@ -50,7 +51,7 @@ enum class Fate { passed, failed, not_run };
 struct Checked {
   Tests passed;
   Tests failed;
-  /// They did not pass, but even unchanged they end otherwise in the sandbox than outside it.
+  /// Even unchanged, they end otherwise in the sandbox than outside it.
   Tests unusable;
 
   std::size_t tried() const { return passed.size() + failed.size(); }

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
+#include <ranges>
 
 #include "analysis/support/text.h"
 #include "analysis/support/trees.h"
@@ -12,28 +12,50 @@
 namespace culprit::experiment {
 namespace {
 
+/// A test may start a program in a way that leaves no trace, so all that hold the file count.
 struct Affected {
   Affected(const Laboratory& lab, const std::string& file) {
-    for (const auto& [key, unit] : lab.specimen.evidence.program.units) {
-      if (std::ranges::count(unit.files, file, &SourceFile::path) > 0) units.push_back(key);
+    std::set<UnitKey> found;
+    for (const auto& [path, binary] : lab.specimen.binaries) {
+      for (const UnitKey key : binary.units) {
+        if (!found.contains(key) && std::ranges::count(lab.rebuilder.unit(key).files, file, &SourceFile::path) == 0) continue;
+        found.insert(key);
+        if (binaries.empty() || binaries.back() != path) binaries.push_back(path);
+      }
     }
-    Tests all(lab.suite.tests.size());
-    std::iota(all.begin(), all.end(), 0);
-    for (const std::string& binary : lab.binaries_of(all)) {
-      if (std::ranges::any_of(units, [&](UnitKey unit) { return lab.has_unit(binary, unit); }))
-        binaries.push_back(binary);
-    }
-    // A test that runs no traced program may read the file itself.
-    std::ranges::copy_if(all, std::back_inserter(tests), [&](TestId test) {
-      const std::vector<std::string>& own = lab.suite.tests[test].result->binaries;
-      return own.empty() || std::ranges::find_first_of(own, binaries) != own.end();
-    });
+    units.assign(found.begin(), found.end());
   }
 
   std::vector<UnitKey> units;
   std::vector<std::string> binaries;
-  Tests tests;
 };
+
+/// Whether generated code, such as an amalgamation, has functions of the same names as the file.
+bool has_generated_copy(const Laboratory& lab, const std::string& file) {
+  const Program& program = lab.specimen.evidence.program;
+  std::set<Callee> names;
+  for (const auto& [id, function] : program.functions) {
+    if (function->file == file && function->name != "main") names.insert(function->symbol);
+  }
+  return std::ranges::any_of(lab.specimen.binaries | std::views::values, [&](const Binary& binary) {
+    return std::ranges::any_of(binary.units, [&](UnitKey key) {
+      const Unit& unit = lab.rebuilder.unit(key);
+      return std::ranges::any_of(unit.files, [](const SourceFile& each) { return each.classification.role == Role::generated; }) &&
+             std::ranges::any_of(unit.symbols, [&](const Symbol& symbol) { return names.contains(symbol.name); });
+    });
+  });
+}
+
+/// By its trace, whether a test runs a function that is edited. A definition may be used by any.
+bool may_notice(const Laboratory& lab, const Test& test, const Change& change) {
+  const Evidence& evidence = lab.specimen.evidence;
+  if (!test.result->trace) return !test.result->binaries.empty();
+  return std::ranges::any_of(unpack(*test.result->trace, evidence.catalog.size()).visits, [&](const Visit& visit) {
+    const Function* function = evidence.program.find(evidence.catalog[visit.observation].function);
+    return function != nullptr && (change.construct == definition_construct ||
+           (function->file == change.line.file && function->range.begin.line <= change.line.line && change.line.line <= function->range.end.line));
+  });
+}
 
 enum class Built { yes, rejected, impossible };
 
@@ -52,11 +74,11 @@ Built build(Laboratory& lab, const Change& change, const Affected& affected,
     const auto object =
         compiles ? rebuilder.compile(affected.units[index], texts, stop).object : std::nullopt;
     objects.at(affected.units[index]) = object.value_or("");
-    if (!object) compiles = false;
+    if (!object || rebuilder.adds_warnings(affected.units[index], texts, stop)) compiles = false;
   });
   std::atomic<bool> links = compiles.load();
   for_each_index(jobs, affected.binaries.size(), "", {.stop = stop}, [&](std::size_t index) {
-    if (links && !rebuilder.link(affected.binaries[index], objects, layer, stop)) links = false;
+    if (links && !rebuilder.link(affected.binaries[index], objects, layer, false, stop)) links = false;
   });
   for (const auto& [unit, object] : objects) {
     if (!object.empty()) fs::remove(object);
@@ -68,62 +90,49 @@ Built build(Laboratory& lab, const Change& change, const Affected& affected,
   return !compiles ? Built::rejected : links ? Built::yes : Built::impossible;
 }
 
-/// The likeliest to object come first.
-Tests passing_in_order(const Laboratory& lab, const SourceLine& line, const Affected& affected) {
+/// In the project's own order, since one may read what another wrote. Those that have told against
+/// other changes of the line come first as well.
+Tests passing_in_order(const Laboratory& lab, const SourceLine& line) {
   Tests ordered = lab.ledger.witnesses(line);
-  const Tests& own = lab.suite.lines.at(line).passing;
-  ordered.insert(ordered.end(), own.begin(), own.end());
-  ordered.insert(ordered.end(), affected.tests.begin(), affected.tests.end());
-  std::vector<bool> seen(lab.suite.tests.size());
-  std::erase_if(ordered, [&](TestId test) {
-    const bool is_wanted = !lab.suite.tests[test].fails() && !seen[test];
-    seen[test] = true;
-    return !is_wanted;
-  });
+  std::erase_if(ordered, [&](TestId test) { return lab.suite.tests[test].is_part(); });
+  for (const auto& [command, tests] : lab.suite.by_command) ordered.insert(ordered.end(), tests.begin(), tests.end());
+  std::erase_if(ordered, [&](TestId test) { return lab.suite.tests[test].fails(); });
   return ordered;
 }
 
-void judge(Laboratory& lab, const Worker& worker, const Version& version, const Affected& affected,
-           Cure& cure) {
+/// Empty if nothing stands in the way of calling the fix verified.
+std::string doubt_about(const Laboratory& lab, const Change& change, const Checked& failing, const Checked& passing) {
+  if (!lab.specimen.has_all_tests) return "A fix is verified only in a run of all tests.";
+  Tests unchecked = failing.unusable;
+  std::ranges::copy_if(passing.unusable, std::back_inserter(unchecked), [&](TestId test) { return may_notice(lab, lab.suite.tests[test], change); });
+  if (!unchecked.empty()) {
+    return fmt::format("A fix cannot be verified, since {} ends otherwise in the sandbox even with nothing changed.", lab.suite.tests[unchecked.front()].details().name);
+  }
+  if (!has_generated_copy(lab, change.line.file)) return "";
+  return fmt::format("A fix in {} cannot be verified, since the build generates code from that file.", change.line.file);
+}
+
+void judge(Laboratory& lab, const Worker& worker, const Version& version, Cure& cure) {
   const SourceLine& line = cure.change.line;
   const LineFacts& facts = lab.suite.lines.at(line);
   const Tests& group = lab.suite.groups[facts.group];
   const Checked failing = lab.trials.check(worker, version, group, 1);
-  const Checked passing =
-      failing.failed.empty() && !failing.passed.empty()
-          ? lab.trials.check(worker, version, passing_in_order(lab, line, affected), 1)
-          : Checked();
+  const Checked passing = failing.failed.empty() && !failing.passed.empty()
+                              ? lab.trials.check(worker, version, passing_in_order(lab, line), 1)
+                              : Checked();
   for (const Tests& objectors : {failing.failed, passing.failed}) {
     for (const TestId test : objectors) lab.ledger.add_witness(line, test);
   }
   cure.cured = lab.suite.names_of(failing.passed);
   cure.failing_tried = failing.tried();
-  cure.passing_tried =
-      std::max<std::size_t>(cure.passing_tried, std::min(passing.tried(), facts.passing.size()));
+  cure.passing_tried = std::max<std::size_t>(cure.passing_tried, std::min(passing.tried(), facts.passing.size()));
   cure.passing_broken = passing.failed.size();
   cure.standing = Cure::Standing::no_fix;
-  // Tests that pass in the sandbox whatever is done speak for no change.
-  const auto fails_unchanged = [&](TestId test) {
-    return lab.trials.manner_for(worker, "", test).has_value();
-  };
-  if (std::ranges::none_of(failing.passed, fails_unchanged)) cure.cured.clear();
-  if (cure.cured.empty() || !failing.failed.empty() || !passing.failed.empty()) return;
+  if (failing.passed.empty() || !failing.failed.empty() || !passing.failed.empty()) return;
 
-  Tests unchecked = failing.unusable;
-  std::ranges::copy_if(passing.unusable, std::back_inserter(unchecked), [&](TestId test) {
-    return std::ranges::binary_search(facts.passing, test);
-  });
-  cure.standing = Cure::Standing::unverified;
-  if (!lab.specimen.has_all_tests) {
-    lab.ledger.add_note("A fix is verified only in a run of all tests.");
-  } else if (unchecked.empty()) {
-    cure.standing = Cure::Standing::verified;
-  } else {
-    lab.ledger.add_note(
-        fmt::format("A fix cannot be verified, since {} ends otherwise in the sandbox even with "
-                    "nothing changed.",
-                    lab.suite.tests[unchecked.front()].details().name));
-  }
+  const std::string doubt = doubt_about(lab, cure.change, failing, passing);
+  if (!doubt.empty()) lab.ledger.add_note(doubt);
+  cure.standing = doubt.empty() ? Cure::Standing::verified : Cure::Standing::unverified;
   Tests others;
   std::ranges::set_difference(facts.failing, group, std::back_inserter(others));
   Tests cured = lab.trials.check(worker, version, others).passed;
@@ -143,8 +152,7 @@ double cost_of_compiling(Laboratory& lab, const Change& change) {
 
 double cost_of_verifying(Laboratory& lab, const Change& change) {
   double cost = cost_of_compiling(lab, change);
-  for (const TestId test : Affected(lab, change.line.file).tests)
-    cost += Budget::cost_of_run(lab.suite.tests[test].steps);
+  for (const Test& test : lab.suite.tests) cost += Budget::cost_of_run(test.steps);
   return cost;
 }
 
@@ -154,7 +162,7 @@ bool verify(Laboratory& lab, const Worker& worker, Ledger::Entry fix, unsigned j
   const std::string layer = lab.rebuilder.new_layer();
   const Built built = build(lab, cure.change, affected, layer, jobs, worker.stop);
   if (built == Built::yes) {
-    judge(lab, worker, {layer}, affected, cure);
+    judge(lab, worker, {layer}, cure);
   } else if (built == Built::rejected) {
     cure.cured.clear();
   } else if (cure.standing == Cure::Standing::unverified) {

@@ -38,6 +38,9 @@ struct Variant {
   CULPRIT_FIELDS(slot, text)
 };
 
+/// The Change::construct of a change that is made outside the line that it speaks for.
+inline constexpr const char* definition_construct = "definition";
+
 struct Proposal {
   Change change;
   /// Together they do what the change's edits do. With none, the edits need a build of their own.

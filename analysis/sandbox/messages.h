@@ -75,6 +75,8 @@ struct AsBytes : Plain {
 
 struct Job {
   std::string layer;  ///< A folder of files that take the place of the project's; may be empty.
+  /// The files that the last job wrote stay, if it had the same layer.
+  bool keeps_files = false;
   std::vector<Call> set_up;  ///< Fixtures. What they leave running lives until the job ends.
   Call call;
   /// Forks from a process that waits at this boundary, or for 0 at main.
@@ -86,7 +88,7 @@ struct Job {
   std::uint32_t milliseconds = 1000;
   std::uint32_t output_limit = 1 << 16;
 
-  CULPRIT_FIELDS(layer, set_up, call, fork_at, board, orders, drops_errors, milliseconds,
+  CULPRIT_FIELDS(layer, keeps_files, set_up, call, fork_at, board, orders, drops_errors, milliseconds,
                  output_limit)
 };
 

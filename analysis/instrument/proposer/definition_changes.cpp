@@ -14,7 +14,7 @@ using namespace clang;
 void propose(Workshop& shop, const WantedLine& line, ChangeKind kind, const std::string& what,
              Span span, const std::vector<std::string>& options) {
   Change change{.kind = kind,
-                .construct = "definition",
+                .construct = definition_construct,
                 .from = shop.file.text(span),
                 .alternatives = static_cast<std::uint32_t>(options.size())};
   for (const std::string& text : options) {
@@ -22,7 +22,7 @@ void propose(Workshop& shop, const WantedLine& line, ChangeKind kind, const std:
     change.edits = {{span.begin, span.size(), text}};
     change.action = fmt::format("Changing {} from {} to {} (line {})", what, change.from, text,
                                 shop.file.line_at(span.begin));
-    if (text != change.from) shop.propose(line, change, {});
+    if (text != change.from && text != "0") shop.propose(line, change, {});
     ++change.rank;
   }
 }
@@ -81,12 +81,14 @@ void change_variable(Workshop& shop, const WantedLine& line, const VarDecl& vari
 
 }  // namespace
 
-void change_definitions(Workshop& shop, const Site& site, const Expr& use) {
+void change_definitions(Workshop& shop, const Site& site, const Expr& use, Duty duty) {
   const WantedLine& line = *shop.line_for(site.slot, shop.file.span_of(use)->begin);
   if (line.breadth != WantedLine::Breadth::wide) return;
   const auto* name = dyn_cast<DeclRefExpr>(&use);
   if (const auto value = constant_value(use, shop.file)) {
-    change_macro(shop, line, use, *value);
+    // A macro that is a condition is a switch, and may be the one for the product's own checks.
+    const bool is_switch = duty == Duty::condition || duty == Duty::part_of_condition || duty == Duty::other;
+    if (!is_switch) change_macro(shop, line, use, *value);
   } else if (name != nullptr && isa<VarDecl>(name->getDecl())) {
     change_variable(shop, line, *cast<VarDecl>(name->getDecl()));
   }

@@ -75,7 +75,7 @@ class Changer {
     if (line_ != nullptr) {
       change(expression, *span, duty, is_constant);
       change_leaf(shop_, site_, expression, duty, given->isGLValue() && duty != Duty::argument);
-      change_definitions(shop_, site_, expression);
+      change_definitions(shop_, site_, expression, duty);
     }
     if (!is_constant) visit_parts(expression, duty);
   }

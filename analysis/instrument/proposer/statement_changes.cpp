@@ -30,7 +30,7 @@ class Changer {
   void change(const Site& site) {
     const WantedLine* line = shop_.line_for(site.slot, site.slot.offset);
     if (line == nullptr) return;
-    const std::string text = *file_.on_one_line(file_.text(site.span()));
+    const std::string text = file_.text(site.span());
     const Change base{.construct = site.code->getStmtClassName(), .from = shop_.quoted(text)};
     remove(site, *line, base);
     move(site, *line, base, text);
@@ -160,6 +160,10 @@ class Changer {
     };
     for (const Snippet* exit : shop_.stock.best(Kind::exit, place, most, is_own)) add(exit->text);
     if (result->isBooleanType()) add("return false;");
+    // Another type would change what is deduced.
+    const auto* method = dyn_cast<CXXMethodDecl>(place.function);
+    const bool is_deduced = place.function->getDeclaredReturnType()->getContainedAutoType() != nullptr || (method != nullptr && method->getParent()->isLambda());
+    if (is_deduced && !result->isSpecificBuiltinType(BuiltinType::Int)) return exits;
     if (result->isPointerType()) add("return " + shop_.style.null() + ";");
     if (result->isIntegerType() && !result->isEnumeralType() && !result->isBooleanType())
       add("return 0;");
@@ -184,7 +188,7 @@ class Changer {
         made.insert(made.end(), {set("false"), set("true")});
       } else {
         made.push_back(set(term->type->isPointerType() ? shop_.style.null() : "0"));
-        if (term->type->isArithmeticType() || term->type->getPointeeType()->isAnyCharacterType()) {
+        if (term->type->isArithmeticType() || (term->type->isPointerType() && term->type->getPointeeType()->isAnyCharacterType())) {
           (made.size() < 4 ? made : rarer).push_back(name + "++;");
           rarer.push_back(name + "--;");
         }

@@ -79,6 +79,6 @@ void change_selection(Workshop& shop, const Site& site, const clang::SwitchStmt&
 /// Deleted, skipped, moved, borrowed and guarded statements.
 void change_statements(Workshop& shop, const Layout& layout);
 /// The definitions of the macros, arrays and integers that a site uses.
-void change_definitions(Workshop& shop, const Site& site, const clang::Expr& use);
+void change_definitions(Workshop& shop, const Site& site, const clang::Expr& use, Duty duty);
 
 }  // namespace culprit::proposer

@@ -16,6 +16,7 @@ struct Invocation {
   std::vector<std::string> other_inputs;  ///< Objects, libraries and assembly.
   std::vector<std::string> outputs;
   bool chooses_linker = false;
+  bool was_strict = false;  ///< Warnings were errors.
   /// A question that a configure step puts to the compiler. It gets no probes, and keeps -Werror.
   bool is_feature_check = false;
 

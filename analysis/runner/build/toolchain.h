@@ -41,13 +41,14 @@ struct CompilerCall {
   std::vector<std::string> headers;
   bool links = false;
   bool finished = false;
+  bool was_strict = false;  ///< Warnings were errors.
   /// How Clang was called in the end, so that experiments can do it again.
   std::vector<std::string> arguments;
   std::string directory;
   std::vector<std::string> search_paths;  ///< The values of search_variables.
   std::uint32_t milliseconds = 0;
 
-  CULPRIT_FIELDS(outputs, sources, objects, headers, links, finished, arguments, directory,
+  CULPRIT_FIELDS(outputs, sources, objects, headers, links, finished, was_strict, arguments, directory,
                  search_paths, milliseconds)
 };
 

@@ -46,8 +46,9 @@ class Warden {
   }
 
   Report run(const Job& job) {
-    if (job.layer != mounts_.layer()) end_all();
-    mounts_.prepare(job.layer);
+    const bool is_same_layer = job.layer == mounts_.layer();
+ if (!is_same_layer) end_all();
+ if (!is_same_layer || !job.keeps_files) mounts_.prepare(job.layer);
     const Server* server = job.fork_at && fits(job.call) ? server_for(job) : nullptr;
     if (job.fork_at && server == nullptr) return {.end = End::not_started};
 
