@@ -84,7 +84,9 @@ Rebuilder::Rebuilder(const Specimen& specimen, Budget& budget)
       calls_(Toolchain::of(specimen.project).calls()) {
   fs::create_directory(layers());
   for (const auto& [path, binary] : specimen.binaries) {
-    const auto is_known = [&](UnitKey key) { return specimen.evidence.program.units.contains(key) || untested_.units.contains(key); };
+    const auto is_known = [&](UnitKey key) {
+      return specimen.evidence.program.units.contains(key) || untested_.units.contains(key);
+    };
     if (!std::ranges::all_of(binary.units, is_known)) add_binary(untested_, path);
   }
   std::ranges::sort(calls_, {}, &CompilerCall::outputs);
@@ -175,13 +177,16 @@ Command Rebuilder::front_end(UnitKey key) {
 
 ProcessResult Rebuilder::run(Command command, const Texts& texts, const std::stop_token& stop) {
   Words& words = command.arguments;
-  append(words, {"-fno-caret-diagnostics", "-fno-color-diagnostics", "-fdiagnostics-absolute-paths"});
+  append(words,
+         {"-fno-caret-diagnostics", "-fno-color-diagnostics", "-fdiagnostics-absolute-paths"});
   std::vector<fs::path> copies;
   for (const auto& [path, text] : texts) {
     write_file(copies.emplace_back(new_path()), text);
-    append(words, {"-Xclang", "-remap-file", "-Xclang", fmt::format("{};{}", (root_ / path).native(), copies.back().native())});
+    append(words, {"-Xclang", "-remap-file", "-Xclang",
+                   fmt::format("{};{}", (root_ / path).native(), copies.back().native())});
   }
-  ProcessResult result = run_process(command, {.stop = stop, .output_limit = std::size_t{64} << 20});
+  ProcessResult result =
+      run_process(command, {.stop = stop, .output_limit = std::size_t{64} << 20});
   for (const fs::path& copy : copies) fs::remove(copy);
   return result;
 }
@@ -199,7 +204,9 @@ bool Rebuilder::adds_warnings(UnitKey key, const Texts& texts, const std::stop_t
     // The first is the wrapper's own.
     const auto quiet = std::ranges::find(command.arguments, "-w");
     if (quiet != command.arguments.end()) command.arguments.erase(quiet);
-    return std::ranges::count_if(split(run(command, version, stop).output, "\n"), [](const std::string& line) { return has_any(line, {": warning: "}); });
+    return std::ranges::count_if(
+        split(run(command, version, stop).output, "\n"),
+        [](const std::string& line) { return has_any(line, {": warning: "}); });
   };
   const auto count = warnings(texts);
   return count > 0 && count > warnings({});
@@ -211,7 +218,7 @@ Rebuilder::Compiled Rebuilder::compile(UnitKey key, const Texts& texts,
   if (origin.call == nullptr) return {};
   const bool has_harness = std::ranges::any_of(unit(key).functions, [&](FunctionId id) {
     const Function* own = function(id);
- return own != nullptr && own->role == Role::test;
+    return own != nullptr && own->role == Role::test;
   });
   budget_.charge(cost_of(key));
   return compile(origin, texts, has_harness, stop);
@@ -256,17 +263,21 @@ const CompilerCall* Rebuilder::link_of(const std::string& binary) const {
 }
 
 /// From these the linker takes the old members too, whose constructors would then run twice.
-void Rebuilder::take_out_of_whole_archives(Command& link, const Words& members, const std::stop_token& stop) {
+void Rebuilder::take_out_of_whole_archives(Command& link, const Words& members,
+                                           const std::stop_token& stop) {
   Words words;
   bool is_whole = false;
   for (const std::string& word : link.arguments) {
-    if (has_any(word, {"-whole-archive", "--pop-state"})) is_whole = !has_any(word, {"--no-whole-archive", "--pop-state"});
+    if (has_any(word, {"-whole-archive", "--pop-state"}))
+      is_whole = !has_any(word, {"--no-whole-archive", "--pop-state"});
     const fs::path archive = link.directory / word;
     if (!is_whole || !word.ends_with(".a") || word.starts_with('-')) {
       words.push_back(word);
     } else if (MappedFile(archive).bytes().starts_with("!<thin>")) {
-      for (const std::string& path : split(run_process({{"ar", "t", archive}}, {.stop = stop}).output, "\n")) {
-        if (std::ranges::count(members, fs::path(path).filename()) == 0) words.push_back(path);
+      for (const std::string& path :
+           split(run_process({{"ar", "t", archive}}, {.stop = stop}).output, "\n")) {
+        if (std::ranges::count(members, fs::path(path).filename().native()) == 0)
+          words.push_back(path);
       }
     } else {
       fs::copy_file(archive, words.emplace_back(new_path() += ".a"));
@@ -278,8 +289,8 @@ void Rebuilder::take_out_of_whole_archives(Command& link, const Words& members, 
   link.arguments = std::move(words);
 }
 
-bool Rebuilder::link(const std::string& binary, const Objects& objects, const std::string& layer, bool is_woven,
-                     const std::stop_token& stop) {
+bool Rebuilder::link(const std::string& binary, const Objects& objects, const std::string& layer,
+                     bool is_woven, const std::stop_token& stop) {
   const CompilerCall* call = link_of(binary);
   const std::optional<fs::path> relative = within(binary, root_);
   if (call == nullptr || !relative) return false;

@@ -33,8 +33,10 @@ void add_set_up(const TestCommand& command, const std::vector<TestCommand>& all,
                 std::vector<const TestCommand*>& found, std::set<const TestCommand*>& seen) {
   if (!needs_others(command)) return;
   for (const TestCommand& other : all) {
-    const bool is_needed = std::ranges::count(command.depends, other.name) > 0 ||
-                           std::ranges::find_first_of(other.fixtures_setup, command.fixtures_required) != other.fixtures_setup.end();
+    const bool is_needed =
+        std::ranges::count(command.depends, other.name) > 0 ||
+        std::ranges::find_first_of(other.fixtures_setup, command.fixtures_required) !=
+            other.fixtures_setup.end();
     if (!is_needed || other.disabled || !seen.insert(&other).second) continue;
     add_set_up(other, all, found, seen);
     found.push_back(&other);
@@ -42,7 +44,7 @@ void add_set_up(const TestCommand& command, const std::vector<TestCommand>& all,
 }
 
 /// A test that finds none of its files may pass by doing nothing.
-bool has_done_little(const Run& run, const Test& test) { return run.steps < test.calls / 2 || (run.steps == 0 && test.steps > 0); }
+bool has_done_little(const Run& run, const Test& test) { return 4 * run.steps < 3 * test.calls; }
 
 /// What the marks of one run say.
 struct Marks {
@@ -118,7 +120,7 @@ std::uint64_t Trials::fuel_for(const Tests& tests, const Habits& habits, bool is
   for (const TestId id : tests) {
     const Test& test = suite_.tests[id];
     const Verdict verdict = test.details().verdict;
-    fuel += verdict == Verdict::timeout ? (20 * least_fuel) + (4 * suite_.most_steps)
+    fuel += verdict == Verdict::timeout ? (20 * least_fuel) + std::min(4 * suite_.most_steps, 40 * suite_.usual_steps)
             : test.fails()              ? fuel_for_mending(test.steps, suite_)
                                         : 4 * test.steps;
     // A crash in a list of checks has hidden all that come after it.
@@ -152,7 +154,8 @@ sandbox::Job Trials::job_for(const Version& version, const Tests& tests, const M
       }
     }
   }
-  sandbox::Job job{.layer = version.layer, .keeps_files = manner.keeps_files,
+  sandbox::Job job{.layer = version.layer,
+                   .keeps_files = manner.keeps_files,
                    .call = call_of(command.command),
                    .fork_at = manner.fork_at,
                    .board = board_bytes(command.harness, plan),
@@ -194,7 +197,7 @@ Run Trials::run(const Worker& worker, const Version& version, const Tests& tests
   // Time that no step accounts for is spent asleep or in code without probes.
   const bool has_stalled = run.end == End::out_of_time || run.end == End::over_limit;
   budget_.charge(Budget::cost_of_run(run.steps) * (manner.fork_at ? 1 : 3) +
-                 (has_stalled ? job.milliseconds : 0));
+                 (has_stalled ? std::min(job.milliseconds, 2 * least_milliseconds) : 0));
   if (run.end == End::exited || run.end == End::signalled) {
     const ProcessResult result{
         .end = run.end == End::exited ? ProcessResult::End::exited : ProcessResult::End::signalled,
@@ -290,13 +293,18 @@ std::optional<Manner> Trials::manner_for(const Worker& worker, const std::string
     lock.unlock();
     const bool has_marks = marks.cases.contains(key_of(test.details()));
     const bool ran =
-        unchanged.end != End::not_started && (unchanged.verdict == Verdict::timeout || !has_done_little(unchanged, test)) &&
+        unchanged.end != End::not_started && (unchanged.steps > 0 || test.steps == 0) &&
         (has_marks || !manner.selects || !test.fails() || unchanged.verdict != Verdict::passed);
     const bool is_hung = unchanged.verdict == Verdict::timeout;
     if (!ran || (fates(unchanged, {id})[0] == Fate::failed) != test.fails() ||
         (is_hung && test.details().verdict != Verdict::timeout)) {
       continue;
     }
+    // The trace also has what ran before main.
+    patient.fork_at.reset();
+    if (!test.fails() && has_done_little(unchanged, test) &&
+        has_done_little(run(worker, {layer}, {id}, patient), test))
+      continue;
     lock.lock();
     standings_[id] = {.is_checked = true, .selects = manner.selects, .has_own_marks = has_marks};
     habits.needs_cold_start |= !manner.fork_at;
@@ -375,9 +383,11 @@ Checked Trials::check(const Worker& worker, const Version& version, const Tests&
         manner_for(worker, unchanged, id);
       }
       const Test& test = suite_.tests[id];
-      if (is_real && !was_checked && has_done_little(outcome, test)) manner_for(worker, unchanged, id);
+      if (is_real && !was_checked && has_done_little(outcome, test))
+        manner_for(worker, unchanged, id);
       // The passing of one that ends otherwise unchanged says nothing, unless it does all its work.
-      if (results[i] == Fate::passed && (standing_of(id).is_usable || (!test.fails() && !has_done_little(outcome, test)))) {
+      if (results[i] == Fate::passed &&
+          (standing_of(id).is_usable || (!test.fails() && !has_done_little(outcome, test)))) {
         checked.passed.push_back(id);
       } else if (!standing_of(id).is_usable) {
         checked.unusable.push_back(id);

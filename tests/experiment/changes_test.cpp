@@ -116,6 +116,11 @@ int corners(enum shape s) {
   }
 })c", {"corners(square) == 4", "corners(circle) == 0", "corners(line) == 2", "corners(diamond) == 4"},
      "add case diamond:"},
+    {"BesideAConstantThatCannotBeWoven", R"c(
+int price(int kind) { const int low = 5; static const int prices[2] = {low, 10}; return prices[kind]; }
+int fare(int age) {
+  return price(age > 18);  // FAULT
+})c", {"fare(17) == 5", "fare(19) == 10", "fare(18) == 10"}, "return price(age >= 18);  // FAULT"},
     {"EndlessLoop", R"c(
 int digits(int n) {
   int count = 0;

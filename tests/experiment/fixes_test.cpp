@@ -115,6 +115,36 @@ TEST(Fixes, OfAHeaderReachEveryProgramAndLibrary) {
   EXPECT_EQ(fixes[0]["verified"], true);
 }
 
+TEST(Fixes, AreFoundBesideCodeThatResistsChanges) {
+  const Scratch project({{"culprit.toml", R"(build = """$CXX -c lib.cpp && ar rc lib.a lib.o &&
+        $CXX unit_test.cpp -Wl,--whole-archive lib.a -Wl,--no-whole-archive -o unit"""
+      [[test]]
+      command = "./unit 17 0"
+      [[test]]
+      command = "./unit 18 1"
+      [[test]]
+      command = "./unit 19 1")"},
+                         {"lib.cpp", R"(
+      static struct Once { Once(); } once;
+      int starts;
+      Once::Once() { ++starts; }
+      struct Person { int years; int age() const { return years; } int never_defined() const; };
+      long is_adult(int years, decltype(nullptr) nothing) {
+        const auto deduced = [&] {
+          long result = starts - 1;
+          if (Person{years}.age() > 18) ++result;
+          return result;
+        };
+        return deduced();
+      })"},
+                         {"unit_test.cpp", R"(#include <stdlib.h>
+      long is_adult(int, decltype(nullptr));
+      int main(int, char** words) { return is_adult(atoi(words[1]), nullptr) != atoi(words[2]); })"}});
+  const json fixes = all_fixes(json::parse(project.sh("culprit run --budget 120 --format json").out));
+  EXPECT_EQ(fixes.at(0)["summary"], "if (Person{years}.age() >= 18) ++result;");
+  EXPECT_EQ(fixes.at(0)["verified"], true);
+}
+
 TEST(Fixes, AreFoundUnderAFixture) {
   const Scratch project({{"CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.20)
       project(Ages C)

@@ -118,7 +118,9 @@ class Walker {
     for (const Decl* declared : group.decls()) {
       const auto* variable = dyn_cast<VarDecl>(declared);
       if (variable == nullptr) continue;
-      if (variable->hasLocalStorage() && !variable->isConstexpr() && !variable->isImplicit() &&
+      // In C, that of a static variable must be a constant.
+      const bool runs = variable->hasLocalStorage() || file_.context().getLangOpts().CPlusPlus;
+      if (runs && !variable->isConstexpr() && !variable->isImplicit() &&
           !variable->getLocation().isMacroID()) {
         initialiser(variable->getInit(), line_of(variable->getLocation()), variable);
       }
