@@ -131,7 +131,9 @@ Rebuilder::Origin Rebuilder::origin_of(UnitKey key) {
     const auto relative = within(fs::weakly_canonical(entry->second.source), root_);
     if (relative.value_or(source) == source) candidates.push_back(entry->second);
   }
-  // One source may have been compiled in several ways.
+  // One source may have been compiled in several ways, of which the strictest counts.
+  std::ranges::stable_partition(candidates,
+                                [](const Origin& each) { return each.call->was_strict; });
   for (const Origin& candidate : candidates) {
     known->second = candidate;
     if (candidates.size() == 1 || holds_unit(*candidate.call, key)) break;

@@ -120,9 +120,10 @@ std::uint64_t Trials::fuel_for(const Tests& tests, const Habits& habits, bool is
   for (const TestId id : tests) {
     const Test& test = suite_.tests[id];
     const Verdict verdict = test.details().verdict;
-    fuel += verdict == Verdict::timeout ? (20 * least_fuel) + std::min(4 * suite_.most_steps, 40 * suite_.usual_steps)
-            : test.fails()              ? fuel_for_mending(test.steps, suite_)
-                                        : 4 * test.steps;
+    fuel += verdict == Verdict::timeout
+                ? (20 * least_fuel) + std::min(4 * suite_.most_steps, 40 * suite_.usual_steps)
+            : test.fails() ? fuel_for_mending(test.steps, suite_)
+                           : 4 * test.steps;
     // A crash in a list of checks has hidden all that come after it.
     is_patient |= verdict == Verdict::crashed && test.is_part() && !standings_[id].has_own_marks;
   }
@@ -385,13 +386,16 @@ Checked Trials::check(const Worker& worker, const Version& version, const Tests&
       const Test& test = suite_.tests[id];
       if (is_real && !was_checked && has_done_little(outcome, test))
         manner_for(worker, unchanged, id);
+      // A second run would lack the files of the tests before it.
+      const bool had_its_chance =
+          is_real && standing_of(id).is_checked && usual_manner({id}).fork_at == manner.fork_at;
       // The passing of one that ends otherwise unchanged says nothing, unless it does all its work.
       if (results[i] == Fate::passed &&
           (standing_of(id).is_usable || (!test.fails() && !has_done_little(outcome, test)))) {
         checked.passed.push_back(id);
       } else if (!standing_of(id).is_usable) {
         checked.unusable.push_back(id);
-      } else if (results[i] == Fate::failed && was_checked) {
+      } else if (results[i] == Fate::failed && (was_checked || had_its_chance)) {
         checked.failed.push_back(id);
       } else {
         // It did not run, or may only have lacked the steps or the time that it is now given.

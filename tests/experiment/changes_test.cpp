@@ -45,10 +45,10 @@ int outside(int x, int low, int high) {
      "return x < low || x > high;  // FAULT"},
     {"Member", R"c(
 struct box { int width, height; };
-int area(struct box b) {
-  return b.width * b.width;  // FAULT
-})c", {"area((struct box){2, 2}) == 4", "area((struct box){2, 5}) == 10", "area((struct box){7, 3}) == 21"},
-     "return b.height * b.width;  // FAULT"},
+int girth(struct box b) {
+  return 2 * b.width + b.width;  // FAULT
+})c", {"girth((struct box){2, 2}) == 6", "girth((struct box){2, 5}) == 9", "girth((struct box){7, 3}) == 17"},
+     "return 2 * b.width + b.height;  // FAULT"},
     {"Arguments", R"c(
 static int power(int base, int exponent) { return exponent ? base * power(base, exponent - 1) : 1; }
 int cube(int x) {
