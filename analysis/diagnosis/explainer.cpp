@@ -39,8 +39,9 @@ class Comparison {
   std::vector<std::string> sentences() const {
     if (inquiry_.passes_in_other_form(seen_.vertex)) {
       return {what_happened(Fact::state, seen_.state, ""),
-              fmt::format("The line ran in {} too, but there its function was compiled differently.",
-                          counted(inquiry_.passing.tests_with(Fact::line, vertex_.line), "passing test"))};
+              fmt::format(
+                  "The line ran in {} too, but there its function was compiled differently.",
+                  counted(inquiry_.passing.tests_with(Fact::line, vertex_.line), "passing test"))};
     }
     if (learned_.empty())
       return {what_happened(Fact::state, seen_.state, ""), "No passing test got here."};
@@ -239,7 +240,8 @@ std::string values_sentence(const Occurrence& occurrence) {
 const Course& Explainer::course_of(const Failure& failure) {
   const auto known = std::ranges::find(inquiry_.courses, &failure, &Course::failure);
   if (known != inquiry_.courses.end()) return *known;
-  return other_courses_.try_emplace(&failure, failure, inquiry_.decoder).first->second;
+  return other_courses_.try_emplace(&failure, failure, inquiry_.passing, inquiry_.decoder)
+      .first->second;
 }
 
 Explanation Explainer::explain(const RankedLine& line) {

@@ -67,7 +67,12 @@ void add_effects(LineId line, const LineTrials& trials, SignalTable& table) {
   table.set(line, Signal::experiments, std::log1p(tried));
   table.set(line, Signal::inert, share(&Effects::inert));
   table.set(line, Signal::fatal, share(&Effects::fatal));
+  table.set(line, Signal::alters,
+            std::sqrt(std::max(0.0, 1 - share(&Effects::inert) - share(&Effects::fatal))));
+  table.set(line, Signal::progress_share, std::sqrt(share(&Effects::improved)));
   table.set(line, Signal::curing_share, std::sqrt(share(&Effects::cured)));
+  table.set(line, Signal::forcing_share, std::sqrt(forced.cured / (forced.tried + 1.0)));
+  table.set(line, Signal::edit_share, std::sqrt(edits.cured / (edits.tried + 1.0)));
   table.set(line, Signal::switches_off, share(&Effects::switched_off) > 0 ? 1 : 0);
   table.raise(line, Signal::no_effect, share(&Effects::inert) == 1 ? 1 : 0, [tried] {
     return fmt::format("{} here made no difference to the failure.", counted(tried, "experiment"));
@@ -100,6 +105,7 @@ void add_cure(const Inquiry& inquiry, LineId line, const Cure& cure, SignalTable
   const ChangeKind kind = cure.change.kind;
   if (cure.standing != Cure::Standing::no_fix) {
     table.raise(line, Signal::fixed, 1, remark);
+    table.raise(line, Signal::verified, cure.standing == Cure::Standing::verified ? 1 : 0);
     table.raise(line, Signal::fix_support, std::log1p(cure.passing_tried));
     add_likelihood(line, Signal::natural_fix, believed_probability(cure.change), table);
   }
@@ -113,6 +119,7 @@ void add_cure(const Inquiry& inquiry, LineId line, const Cure& cure, SignalTable
   } else if (is_partial(cure)) {
     const bool is_flip = kind == ChangeKind::forced_branch;
     table.raise(line, is_flip ? Signal::one_flip_cures : Signal::one_change_cures, cured, remark);
+    if (cure.last_execution >= cure.executions) table.raise(line, Signal::late_flip_cures, cured);
   } else {
     table.raise(line, Signal::forcing_cures, cured * unbroken, remark);
   }

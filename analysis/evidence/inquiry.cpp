@@ -15,7 +15,7 @@ Inquiry::Inquiry(const Background& background, FailureGroup group)
   for (const Failure* failure : failures) failing.add_test(failure->trace);
   const std::size_t count = std::min(most_courses, failures.size());
   for (std::size_t i = 0; i < count; ++i)
-    courses.emplace_back(*failures[i * failures.size() / count], decoder);
+    courses.emplace_back(*failures[i * failures.size() / count], passing, decoder);
 
   borrow_passing_tests();
   surprise.resize(decoder.vertices.size());
@@ -45,7 +45,9 @@ Inquiry::Inquiry(const Background& background, FailureGroup group)
 }
 
 void Inquiry::borrow_passing_tests() {
-  const auto borrowed = [&](Fact kind) -> auto& { return borrowed_[static_cast<std::size_t>(kind)]; };
+  const auto borrowed = [&](Fact kind) -> auto& {
+    return borrowed_[static_cast<std::size_t>(kind)];
+  };
   DenseTable<std::uint8_t> has_passed;  // By a graph's first vertex.
   for (VertexId id = 0; id < decoder.vertices.size(); ++id) {
     if (passing.tests_with(Fact::vertex, id) > 0) has_passed[decoder.sibling(id, 0)] = 1;
@@ -64,7 +66,8 @@ void Inquiry::borrow_passing_tests() {
   }
   for (FlowId id = 0; id < decoder.flows.size(); ++id) {
     const auto of = [&](VertexId vertex) { return borrowed(Fact::vertex).get(vertex); };
-    const std::uint32_t tests = std::max(of(decoder.flows[id].reader), of(decoder.flows[id].writer));
+    const std::uint32_t tests =
+        std::max(of(decoder.flows[id].reader), of(decoder.flows[id].writer));
     if (tests > 0) borrowed(Fact::flow)[id] = tests;
   }
 }

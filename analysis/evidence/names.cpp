@@ -87,7 +87,6 @@ struct Clues {
 };
 
 void add_line_words(const Inquiry& inquiry, const Clues& clues, SignalTable& table) {
-  constexpr std::size_t shortest_text = 4;
   Index index(inquiry);
   Index functions(inquiry);
   for (const VertexId id : inquiry.vertices) {
@@ -98,13 +97,10 @@ void add_line_words(const Inquiry& inquiry, const Clues& clues, SignalTable& tab
     for (const Syntax& construct : subtree_of(*vertex.function, vertex.node())) {
       if (is_any(construct.kind, {"DeclRefExpr", "MemberExpr", "VarDecl"}))
         add_words(words, construct.terminal);
-      const bool is_quoted = construct.kind == "StringLiteral" &&
-                             construct.terminal.size() >= shortest_text &&
-                             has_any(clues.messages, {construct.terminal});
-      table.raise(vertex.line, Signal::text_in_message, is_quoted ? 1 : 0);
     }
     for (const Mention& mention : vertex.node().mentions) add_words(words, mention.name);
     index.add(vertex.line, words);
+    table.raise(vertex.line, Signal::text_in_message, is_quoted(vertex, clues.messages) ? 1 : 0);
   }
 
   index.for_each_match(clues.in_names, [&](LineId line, const std::string& word, double rarity) {

@@ -1,5 +1,7 @@
 // A change that cures a test often stands beside the fault and makes up for it, and code that is
 // missing can be found in no other way.
+#include <map>
+
 #include "analysis/evidence/kinds.h"
 #include "analysis/evidence/places.h"
 
@@ -20,6 +22,8 @@ class Neighbourhood {
           {own(Signal::forcing_cures), own(Signal::one_flip_cures), own(Signal::one_change_cures)});
       strengths_[line] = std::max(by_edit, by_force / 3) + (own(Signal::fixed) / 3);
       if (strengths_[line] > 0) cured_.push_back(line);
+      total_mass_ += mass(line);
+      file_masses_[inquiry.decoder.lines[line].file] += mass(line);
       fixes_ += own(Signal::fixed);
     }
   }
@@ -34,6 +38,7 @@ class Neighbourhood {
       const double lateness = by_time.of(time(line));
       const double earliness = static_cast<double>(cured_.size() + 1) - lateness;
       table_.set(line, Signal::cure_place, 1 / std::sqrt(by_strength.of(strengths_[line])));
+      table_.set(line, Signal::cure_mass, share_of(mass(line)));
       table_.set(line, Signal::latest_cure, strengths_[line] / lateness);
       table_.set(line, Signal::earliest_cure, strengths_[line] / earliness);
       table_.set(line, Signal::sole_fix, table_.get(line, Signal::fixed) / std::max(fixes_, 1.0));
@@ -45,7 +50,13 @@ class Neighbourhood {
     double strongest = 0;
     double cured = 0;
     double fixes = 0;
+    double masses = 0;
+    double alters = 0;
+    double progress = 0;
     for (const LineId line : lines) {
+      masses += mass(line);
+      alters = std::max(alters, table_.get(line, Signal::alters));
+      progress = std::max(progress, table_.get(line, Signal::progress_share));
       strongest = std::max(strongest, strengths_[line]);
       cured += strengths_[line] > 0 ? 1 : 0;
       fixes += table_.get(line, Signal::fixed);
@@ -53,6 +64,11 @@ class Neighbourhood {
     for (std::size_t i = 0; i < lines.size(); ++i) {
       const LineId line = lines[i];
       table_.set(line, Signal::cure_in_function, strongest);
+      table_.set(line, Signal::cure_mass_of_function, share_of(masses));
+      table_.set(line, Signal::cure_mass_of_file,
+                 share_of(file_masses_[inquiry_.decoder.lines[line].file]));
+      table_.set(line, Signal::function_alters, alters);
+      table_.set(line, Signal::function_progress, progress);
       table_.set(line, Signal::fix_in_function, fixes / std::max(fixes_, 1.0));
       table_.set(line, Signal::fix_elsewhere, fixes_ > 0 && table_.get(line, Signal::fixed) == 0);
       table_.set(line, Signal::cured_share_of_function,
@@ -78,6 +94,10 @@ class Neighbourhood {
   }
 
  private:
+  /// Where many lines cure, each says less.
+  double mass(LineId line) const { return strengths_[line] * strengths_[line]; }
+  double share_of(double mass) const { return std::sqrt(mass / total_mass_); }
+
   void pass(LineId first, LineId second, Signal forward, Signal backward, double share) {
     table_.raise(second, forward, share * strengths_[first]);
     table_.raise(first, backward, share * strengths_[second]);
@@ -88,6 +108,8 @@ class Neighbourhood {
   std::vector<double> strengths_;  ///< By line, from 0 to 1.
   std::vector<LineId> cured_;
   double fixes_ = 0;
+  double total_mass_ = 0.05;  ///< So that a lone weak cure is not everything.
+  std::map<std::string_view, double> file_masses_;
 };
 
 }  // namespace

@@ -62,16 +62,21 @@ enum class EvidenceKind {
   \
   /* These are unknown for a line that has had no experiment. */ \
   X(experiments, experiments) X(experiments, inert) X(experiments, no_effect) \
-  X(experiments, fatal) X(experiments, progress) X(experiments, switches_off) \
+  X(experiments, fatal) X(experiments, alters) X(experiments, progress_share) \
+  X(experiments, progress) X(experiments, switches_off) \
   X(experiments, curing_share) X(experiments, edit_cures) X(experiments, best_edit) \
   X(experiments, harmless_edit) X(experiments, natural_edit) X(experiments, terminal_cures) \
   X(experiments, condition_cures) X(experiments, deletion_cures) X(experiments, insertion_cures) \
-  X(experiments, fixed) X(experiments, fix_support) X(experiments, natural_fix) \
+  X(experiments, fixed) X(experiments, verified) \
+  X(experiments, late_flip_cures) X(experiments, forcing_share) X(experiments, edit_share) \
+  X(experiments, fix_support) X(experiments, natural_fix) \
   X(experiments, forcing_cures) X(experiments, one_flip_cures) X(experiments, one_change_cures) \
   /* And these until there has been any. */ \
   X(experiments, tried) X(experiments, cure_place) X(experiments, sole_fix) \
   X(experiments, earliest_cure) X(experiments, latest_cure) X(experiments, cure_before) \
   X(experiments, cure_after) X(experiments, cure_in_function) X(experiments, fix_in_function) \
+  X(experiments, cure_mass) X(experiments, cure_mass_of_function) X(experiments, cure_mass_of_file) \
+  X(experiments, function_alters) X(experiments, function_progress) \
   X(experiments, fix_elsewhere) X(experiments, cured_share_of_function) \
   X(experiments, under_cure) X(experiments, over_cure) X(experiments, uses_cure) \
   X(experiments, feeds_cure) X(experiments, calls_cure) X(experiments, called_by_cure) \

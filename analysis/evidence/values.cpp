@@ -25,6 +25,12 @@ std::string_view description(const Capture& capture, ValueKind kind) {
                     "infinite or NaN"}[static_cast<std::size_t>(kind)];
 }
 
+/// Ranges are kept as doubles, which hold only the first digits of the largest integers.
+std::string number_phrase(double number) {
+  constexpr double exact = 1e15;
+  return std::abs(number) < exact ? fmt::format("{}", number) : fmt::format("about {:.2g}", number);
+}
+
 void compare(const Inquiry& inquiry, VertexId vertex, const Summary& failing,
              const Summary& passing, SignalTable& table) {
   const LineId line = inquiry.line_of(vertex);
@@ -59,10 +65,11 @@ void compare(const Inquiry& inquiry, VertexId vertex, const Summary& failing,
               [=, &capture, &passing] {
                 const std::string range =
                     passing.least == passing.greatest
-                        ? fmt::format("only {}", passing.least)
-                        : fmt::format("{} to {}", passing.least, passing.greatest);
+                        ? "only " + number_phrase(passing.least)
+                        : fmt::format("{} to {}", number_phrase(passing.least),
+                                      number_phrase(passing.greatest));
                 return fmt::format("{} reached {} here; passing tests were seen with {}.",
-                                   subject(capture), outlier, range);
+                                   subject(capture), number_phrase(outlier), range);
               });
 }
 

@@ -51,11 +51,13 @@ class Parameters {
       : cells_(cells), classes_(classes), modes_(options.modes) {
     const Spreads& spreads = options.spreads;
     for (const auto& centres : cells.centres) {
+      const double scale = std::pow(centres.back() - centres.front(), -spreads.range_power);
       for (std::size_t part = 0; part < modes_ + classes; ++part) {
         const bool is_only = (part < modes_ ? modes_ : classes) == 1;
-        spreads_.push_back(is_only ? 0 : part < modes_ ? spreads.by_mode : spreads.by_class);
+        spreads_.push_back(is_only ? 0
+                                   : scale * (part < modes_ ? spreads.by_mode : spreads.by_class));
       }
-      spreads_.push_back(spreads.slope);
+      spreads_.push_back(scale * spreads.slope);
       // Steps between neighbouring values make a Brownian path, however finely they are cut.
       for (std::size_t i = 1; i < centres.size(); ++i) {
         const double share = (centres[i] - centres[i - 1]) / (centres.back() - centres.front());

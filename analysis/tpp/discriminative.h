@@ -23,6 +23,7 @@ struct Contest {
 /// Standard deviations of the Gaussian priors on the logarithms of the factors. 0 leaves a part
 /// out.
 struct Spreads {
+  double range_power = 0;
   double slope = 0.5;     ///< For each unit of an attribute.
   double bend = 0.3;      ///< From a straight line, over an attribute's whole range.
   double by_mode = 0.25;  ///< From the common slope.

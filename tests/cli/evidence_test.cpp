@@ -145,6 +145,24 @@ TEST(Evidence, AFunctionThatIsCompiledDifferentlyForTheFailingTestIsNoSurpriseFo
                     testing::Not(HasSubstr("No passing test"))));
 }
 
+TEST(Evidence, CodeThatOnlyReportsTheFailureComesAfterIt) {
+  const Subject project(R"(#include <stdio.h>
+    int depth;
+    int complain(int value) {
+      fprintf(stderr, "out of range: %d\n", value);
+      depth = depth * 2 + value;  // LATER
+      return depth < 0;
+    }
+    int check(int value) {
+      int bound = value > 8 ? value - 1 : value;  // FAULT
+      return bound == value || complain(value);
+    })",
+                        {"check(1)", "check(8)", "check(9)"});
+  const nlohmann::json report = project.json();
+  EXPECT_THAT(explanation(project, report, "LATER"), HasSubstr("had already gone wrong"));
+  EXPECT_THAT(explanation(project, report), testing::Not(HasSubstr("had already gone wrong")));
+}
+
 TEST(Evidence, WhenThereIsLittleToGoOnItSaysSo) {
   const Subject project("int one(void) { return 2; }  // FAULT",
                         {"one() == 1", "sizeof(int) == 3"});
