@@ -64,7 +64,6 @@ void add_effects(LineId line, const LineTrials& trials, SignalTable& table) {
     return static_cast<double>(edits.*effect + forced.*effect) / tried;
   };
   table.set(line, Signal::tried, 1);
-  table.set(line, Signal::experiments, std::log1p(tried));
   table.set(line, Signal::inert, share(&Effects::inert));
   table.set(line, Signal::fatal, share(&Effects::fatal));
   table.set(line, Signal::alters,
@@ -152,7 +151,7 @@ void add_experiments(const Inquiry& inquiry, SignalTable& table) {
   for (const LineId line : inquiry.lines) {
     if (table.get(line, Signal::tried) > 0) continue;
     float* const row = table.row(line).data();
-    std::fill(row + index_of(Signal::experiments), row + index_of(Signal::tried), NAN);
+    std::fill(row + index_of(Signal::inert), row + index_of(Signal::tried), NAN);
   }
 }
 

@@ -52,34 +52,30 @@ enum class EvidenceKind {
   X(names, called_at_check) \
   \
   X(syntax, is_condition) X(syntax, is_equality) X(syntax, is_ordering) X(syntax, is_compound) \
-  X(syntax, is_loop_condition) X(syntax, is_switch) X(syntax, takes_default) X(syntax, is_step) \
-  X(syntax, is_declaration) X(syntax, is_jump) X(syntax, is_return) X(syntax, is_call) \
-  X(syntax, fills_in) X(syntax, has_constant) X(syntax, has_literal) X(syntax, has_text) \
-  X(syntax, has_arithmetic) X(syntax, has_subscript) X(syntax, has_member) X(syntax, has_call) \
-  X(syntax, complexity) X(syntax, depth) X(syntax, opens_block) X(syntax, closes_block) \
-  X(syntax, executions) X(syntax, function_lines) X(syntax, function_share) \
-  X(syntax, program_lines) \
+  X(syntax, is_step) X(syntax, is_declaration) X(syntax, is_jump) X(syntax, is_return) \
+  X(syntax, is_call) X(syntax, fills_in) X(syntax, has_constant) X(syntax, has_arithmetic) \
+  X(syntax, complexity) X(syntax, executions) X(syntax, function_lines) X(syntax, program_lines) \
   \
   /* These are unknown for a line that has had no experiment. */ \
-  X(experiments, experiments) X(experiments, inert) X(experiments, no_effect) \
-  X(experiments, fatal) X(experiments, alters) X(experiments, progress_share) \
-  X(experiments, progress) X(experiments, switches_off) \
+  X(experiments, inert) X(experiments, no_effect) X(experiments, fatal) X(experiments, alters) \
+  X(experiments, progress_share) X(experiments, progress) X(experiments, switches_off) \
   X(experiments, curing_share) X(experiments, edit_cures) X(experiments, best_edit) \
   X(experiments, harmless_edit) X(experiments, natural_edit) X(experiments, terminal_cures) \
   X(experiments, condition_cures) X(experiments, deletion_cures) X(experiments, insertion_cures) \
-  X(experiments, fixed) X(experiments, verified) \
-  X(experiments, late_flip_cures) X(experiments, forcing_share) X(experiments, edit_share) \
-  X(experiments, fix_support) X(experiments, natural_fix) \
-  X(experiments, forcing_cures) X(experiments, one_flip_cures) X(experiments, one_change_cures) \
+  X(experiments, fixed) X(experiments, verified) X(experiments, late_flip_cures) \
+  X(experiments, forcing_share) X(experiments, edit_share) X(experiments, fix_support) \
+  X(experiments, natural_fix) X(experiments, forcing_cures) X(experiments, one_flip_cures) \
+  X(experiments, one_change_cures) \
   /* And these until there has been any. */ \
   X(experiments, tried) X(experiments, cure_place) X(experiments, sole_fix) \
   X(experiments, earliest_cure) X(experiments, latest_cure) X(experiments, cure_before) \
   X(experiments, cure_after) X(experiments, cure_in_function) X(experiments, fix_in_function) \
-  X(experiments, cure_mass) X(experiments, cure_mass_of_function) X(experiments, cure_mass_of_file) \
-  X(experiments, function_alters) X(experiments, function_progress) \
-  X(experiments, fix_elsewhere) X(experiments, cured_share_of_function) \
-  X(experiments, under_cure) X(experiments, over_cure) X(experiments, uses_cure) \
-  X(experiments, feeds_cure) X(experiments, calls_cure) X(experiments, called_by_cure) \
+  X(experiments, cure_mass) X(experiments, cure_mass_of_function) \
+  X(experiments, cure_mass_of_file) X(experiments, function_alters) \
+  X(experiments, function_progress) X(experiments, fix_elsewhere) \
+  X(experiments, cured_share_of_function) X(experiments, under_cure) X(experiments, over_cure) \
+  X(experiments, uses_cure) X(experiments, feeds_cure) X(experiments, calls_cure) \
+  X(experiments, called_by_cure) \
   \
   X(history, changed) X(history, departs) X(history, leads_to_departure)
 // clang-format on

@@ -51,7 +51,7 @@ class Parameters {
       : cells_(cells), classes_(classes), modes_(options.modes) {
     const Spreads& spreads = options.spreads;
     for (const auto& centres : cells.centres) {
-      const double scale = std::pow(centres.back() - centres.front(), -spreads.range_power);
+      const double scale = 1 / std::sqrt(centres.back() - centres.front());
       for (std::size_t part = 0; part < modes_ + classes; ++part) {
         const bool is_only = (part < modes_ ? modes_ : classes) == 1;
         spreads_.push_back(is_only ? 0
@@ -241,7 +241,7 @@ class Trainer {
   }
 
   void draw_lines(const Products* products, Random& random) {
-    const double wanted = products == nullptr ? 30 : 80;
+    const double wanted = products == nullptr ? 40 : 300;
     for (Round& round : rounds_) {
       std::vector<double> chances;
       chances.reserve(round.lines.size());
@@ -346,11 +346,9 @@ class Trainer {
       all += own;
       faulty += line->buggy ? own : 0;
     }
-    const double say = std::pow(faulty / all, options_.q);
     for (std::size_t i = 0; i < round.drawn.size(); ++i) {
       const auto& [line, times] = round.drawn[i];
-      const double slope =
-          round.weight * say * times * ((1 / all) - (line->buggy ? 1 / faulty : 0));
+      const double slope = round.weight * times * ((1 / all) - (line->buggy ? 1 / faulty : 0));
       Parts parts{};
       for_each_term(*line, factors[i], products,
                     [&](std::size_t index, std::size_t own, std::size_t mode, double term) {
@@ -361,7 +359,7 @@ class Trainer {
       const Parts whole = parts;
       for (const std::uint16_t cell : line->cells) add(by_factor[cell], whole);
     }
-    return round.weight * (options_.q == 0 ? -std::log(faulty / all) : (1 - say) / options_.q);
+    return round.weight * std::log(all / faulty);
   }
 
   double loss(const Point& point, Point& gradient) const {

@@ -23,20 +23,16 @@ struct Contest {
 /// Standard deviations of the Gaussian priors on the logarithms of the factors. 0 leaves a part
 /// out.
 struct Spreads {
-  double range_power = 0;
-  double slope = 0.5;     ///< For each unit of an attribute.
-  double bend = 0.3;      ///< From a straight line, over an attribute's whole range.
-  double by_mode = 0.25;  ///< From the common slope.
-  double by_class = 0.1;  ///< Likewise.
-  double by_rule = 0.25;  ///< Of a rule's odds, and again for each of its classes and modes.
+  double slope = 0.3;      ///< For each unit of an attribute, over the square root of its range.
+  double bend = 0.2;       ///< From a straight line, over an attribute's whole range.
+  double by_mode = 0.1;    ///< From the common slope.
+  double by_class = 0.05;  ///< Likewise.
+  double by_rule = 0.12;   ///< Of a rule's odds, and again for each of its classes and modes.
 };
 
 struct RankingOptions {
   std::size_t modes = 3;
   Spreads spreads;
-  /// The loss is (1 - p^q) / q for the probability p of the fault (Zhang and Sabuncu, NeurIPS
-  /// 2018). At 0 that is -log p; above, bugs that no evidence points to have less say.
-  double q = 0;
   int steps = 100;
 };
 

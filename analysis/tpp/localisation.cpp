@@ -4,8 +4,7 @@ namespace culprit::tpp {
 
 Localisation::Localisation(const Model& model, const Suspects& suspects,
                            std::span<const std::string_view> names)
-    : model_(model),
-      suspects_(suspects),
+    : suspects_(suspects),
       observer_(model, names),
       values_(observer_.observe(suspects.signals)) {
   groundings_.reserve(suspects.trees.size());
@@ -18,14 +17,13 @@ Localisation::Localisation(const Model& model, const Suspects& suspects,
 
 double Localisation::score(std::size_t line) const {
   const auto [tree, own] = places_[line];
-  return model_.sharpness * (groundings_[tree].log_odds(own) + suspects_.log_priors[line]);
+  return groundings_[tree].log_odds(own) + suspects_.log_priors[line];
 }
 
 double Localisation::score(std::size_t line, std::span<const float> signals,
                            double log_prior) const {
   const auto [tree, own] = places_[line];
-  return model_.sharpness *
-         (groundings_[tree].log_odds(own, observer_.observe(signals)) + log_prior);
+  return groundings_[tree].log_odds(own, observer_.observe(signals)) + log_prior;
 }
 
 }  // namespace culprit::tpp

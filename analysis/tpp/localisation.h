@@ -24,7 +24,6 @@ class Localisation {
     std::uint32_t line = 0;
   };
 
-  const Model& model_;
   const Suspects& suspects_;
   Observer observer_;
   std::vector<Value> values_;

@@ -41,8 +41,6 @@ struct Model {
   Network network;
   std::vector<double> roots;                  ///< The weights of the root's classes.
   std::vector<std::vector<RuleClass>> rules;  ///< By production.
-  /// Calibration: odds are raised to this power before they become probabilities.
-  double sharpness = 1;
   /// Weighted counts of corrections and of the chances for them, as correction.cpp names them.
   std::map<std::string, double, std::less<>> corrections;
 

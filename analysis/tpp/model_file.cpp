@@ -60,9 +60,8 @@ struct StoredModel {
   std::vector<StoredUnit> units;
   Steps roots;
   std::vector<std::vector<StoredClass>> rules;
-  Bits sharpness = 0;
   std::vector<StoredCount> corrections;
-  CULPRIT_FIELDS(attributes, units, roots, rules, sharpness, corrections)
+  CULPRIT_FIELDS(attributes, units, roots, rules, corrections)
 };
 
 auto each_of(const auto& items, const auto& convert) {
@@ -157,16 +156,14 @@ RuleClass read_class(const StoredClass& stored, const Shape& shape, const Model&
 }
 
 Model read_model(const StoredModel& stored) {
-  Model model{.roots = weights_of(stored.roots, stored.roots.size()),
-              .sharpness = number_of(stored.sharpness)};
+  Model model{.roots = weights_of(stored.roots, stored.roots.size())};
   for (const auto& [name, edges] : stored.attributes) {
     const Attribute& attribute =
         model.attributes.emplace_back(Attribute{name, each_of(edges, number_of)});
     Decoder::require(attribute.value_count() < unknown && std::ranges::is_sorted(attribute.edges));
   }
   read_units(stored.units, model);
-  Decoder::require(stored.rules.size() == production_count && model.classes() < unknown &&
-                   model.sharpness > 0);
+  Decoder::require(stored.rules.size() == production_count && model.classes() < unknown);
   for (const auto& rule : stored.rules) {
     Decoder::require(rule.size() == model.classes());
     const Shape& shape = shape_of(static_cast<Production>(model.rules.size()));
@@ -189,7 +186,7 @@ std::string encode_model(const Model& model) {
               }),
       each_of(model.network.units, stored_unit), stored_weights(model.roots),
       each_of(model.rules, [](const auto& rule) { return each_of(rule, stored_class); }),
-      bits_of(model.sharpness), each_of(model.corrections, [](const auto& entry) {
+      each_of(model.corrections, [](const auto& entry) {
         return StoredCount{entry.first, bits_of(entry.second)};
       })});
   Encoder encoder;

@@ -21,14 +21,12 @@ constexpr std::string_view magic = "culprit model\n";
 TEST(ModelFile, KeepsTheDistribution) {
   Random random(1);
   Model model = random_deep_model(2, random);
-  model.sharpness = 0.75;
   model.corrections = {{"guard", 2.5}};
   const Model copy = decode_model(encode_model(model));
   const Specimen specimen = draw(model, random_tree(30, 10, random), 0.1, random);
   EXPECT_NEAR(Grounding(copy, specimen.observed()).log_likelihood(),
               Grounding(model, specimen.observed()).log_likelihood(), 0.02);
   EXPECT_EQ(copy.attributes[1].edges, model.attributes[1].edges);
-  EXPECT_EQ(copy.sharpness, 0.75);
   EXPECT_EQ(copy.corrections, model.corrections);
 }
 
@@ -40,8 +38,8 @@ TEST(ModelFile, OfTheFirstVersionStillOpens) {
   const Suspects suspects{{parse_tree(syntax, lines)}, {1, 0, 1, NAN}, {0, 0}};
   const std::vector<std::string_view> names = {"a", "b"};
   const Localisation localisation(model, suspects, names);
-  EXPECT_NEAR(localisation.score(0), -0.60225, 1e-4);
-  EXPECT_NEAR(localisation.score(1), -1.67221, 1e-4);
+  EXPECT_NEAR(localisation.score(0), -0.66917, 1e-4);
+  EXPECT_NEAR(localisation.score(1), -1.85801, 1e-4);
 }
 
 TEST(ModelFile, ThatIsDamagedIsRefusedByName) {
