@@ -187,7 +187,8 @@ class Ranking : public testing::Test {
   std::vector<Bug> training_{1500};
   std::vector<Bug> held_out_{1500};
   std::vector<Example> examples_;
-  TrainingOptions options_{.names = {"hump", "late", "noise", "constant"},
+  TrainingOptions options_{.ranking = {.spreads = {.slope = 1, .bend = 1, .by_rule = 0.3}},
+                           .names = {"hump", "late", "noise", "constant"},
                            .used = {"hump", "late", "noise", "constant"},
                            .late = {"late"}};
 };
