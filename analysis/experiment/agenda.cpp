@@ -76,7 +76,9 @@ std::optional<std::pair<std::uint32_t, std::uint32_t>> window_of(std::uint32_t n
 
 void Agenda::weigh(const Diagnosis& diagnosis) {
   for (const Suspect& suspect : diagnosis.suspects) {
-    const auto [entry, is_new] = lines_.try_emplace({suspect.location.file, suspect.line()});
+    const SourceLine place{suspect.location.file, suspect.line()};
+    if (!suite_.lines.contains(place)) continue;
+    const auto [entry, is_new] = lines_.try_emplace(place);
     LineState& line = entry->second;
     if (is_new) line.first_probability = suspect.probability;
     line.weight = std::pow(line.first_probability * suspect.probability, temper / 2);

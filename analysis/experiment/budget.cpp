@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "analysis/support/machine.h"
+#include "analysis/sandbox/sandbox.h"
 
 namespace culprit::experiment {
 
@@ -11,7 +11,7 @@ Budget::Budget(const Effort& effort, const Monitor& monitor, std::function<std::
     : effort_(effort),
       monitor_(monitor),
       describe_(std::move(describe)),
-      jobs_(effort.jobs != 0 ? effort.jobs : usable_cores()),
+      jobs_(effort.jobs != 0 ? effort.jobs : usual_sandbox_count()),
       on_cancel_(monitor.stop,
                  [this] {
                    all_.request_stop();

@@ -8,6 +8,7 @@
 #include <ranges>
 
 #include "analysis/experiment/round.h"
+#include "analysis/experiment/unit_choice.h"
 #include "analysis/experiment/verification.h"
 #include "analysis/runner/build/state_file.h"
 #include "analysis/support/text.h"

@@ -3,8 +3,7 @@
 
 #include "analysis/experiment/agenda.h"
 #include "analysis/experiment/oracle.h"
-#include "analysis/experiment/schemata.h"
-#include "analysis/experiment/unit_choice.h"
+#include "analysis/experiment/woven_build.h"
 
 namespace culprit::experiment {
 
@@ -15,9 +14,6 @@ class Round {
 
   /// Builds the programs. Marks the experiments that cannot be made as done.
   Round(Laboratory& lab, std::vector<Experiment> experiments, const std::vector<UnitKey>& units);
-  Round(const Round&) = delete;
-  Round& operator=(const Round&) = delete;
-  ~Round();
 
   /// Why nothing could be tried, or empty.
   const std::string& obstacle() const { return obstacle_; }
@@ -32,8 +28,6 @@ class Round {
     std::vector<const Rig*> rigs;
   };
 
-  Objects compile(const std::vector<UnitKey>& units);
-  void link(const Objects& objects);
   void choose_tests();
   void plan();
   void study_oracle();
@@ -43,17 +37,12 @@ class Round {
 
   void try_window(const Worker& worker, const Planned& planned);
   void try_throughout(const Worker& worker, const Planned& planned, const OnFix& on_fix);
-  std::optional<Cure> examine(const Worker& worker, const Planned& planned, TestId cured);
-  Tests runnable(Tests tests) const;
   void note_lead(const Idea& idea);
 
   Laboratory& lab_;
   std::vector<Experiment> experiments_;
-  Texts sources_;
-  Schemata schemata_{sources_};
-  std::string layer_;
-  std::set<std::string> stale_binaries_;  ///< They hold a woven unit, but were not linked again.
-  std::optional<Screen> screen_;
+  WovenBuild build_;
+  Screen screen_;
   std::optional<Oracle> oracle_;
   std::vector<Planned> planned_;
   std::map<const Idea*, Cure> window_cures_;

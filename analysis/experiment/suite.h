@@ -1,6 +1,7 @@
 // The tests, and what their traces say about the lines that failing tests ran.
 #pragma once
 
+#include <algorithm>
 #include <deque>
 #include <map>
 #include <set>
@@ -14,6 +15,10 @@ namespace culprit::experiment {
 /// Tests are numbered in the order in which to try them: at random, but the slow ones last.
 using TestId = std::uint32_t;
 using Tests = std::vector<TestId>;
+
+inline Tests slice(const Tests& tests, std::size_t from, std::size_t to) {
+  return {tests.begin() + std::min(from, tests.size()), tests.begin() + std::min(to, tests.size())};
+}
 
 struct Test {
   const TestResult* result = nullptr;

@@ -6,29 +6,20 @@
 #include "analysis/pipeline/latest.h"
 #include "analysis/pipeline/run_lock.h"
 #include "analysis/support/text.h"
+#include "analysis/support/texts.h"
 
 namespace culprit {
 namespace {
 
-/// Holds what a Specimen refers to.
-class Session {
- public:
-  Session(const Project& project, const Store& store, const Build& build,
-          const Knowledge& knowledge, DiagnosisOptions options, const std::stop_token& stop)
-      : manifest_(store.manifest()),
-        sources_(tested_sources(project)),
-        specimen{project,
-                 build,
-                 manifest_.binaries,
-                 evidence_of(knowledge, sources_, stop),
-                 with_stored_choices(project, store, std::move(options)),
-                 manifest_.filter.empty()} {}
+/// A Specimen, with what it refers to.
+struct Session {
+  Session(const Project& project, const Store& store, const Build& build, const Knowledge& knowledge, DiagnosisOptions options, const std::stop_token& stop)
+      : manifest(store.manifest()),
+        sources(tested_sources(project)),
+        specimen{project, build, manifest.binaries, evidence_of(knowledge, sources, stop), with_stored_choices(project, store, std::move(options)), manifest.filter.empty()} {}
 
- private:
-  Manifest manifest_;
-  std::map<std::string, std::string> sources_;
-
- public:
+  const Manifest manifest;
+  const Texts sources;
   const Specimen specimen;
 };
 

@@ -32,6 +32,10 @@ bool is_in_system(const fs::path& path) {
                              [&](const char* folder) { return within(path, folder).has_value(); });
 }
 
+std::uint64_t memory_for_sandboxes() {
+  return std::uint64_t{1} * sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 2;
+}
+
 Words empty_folders() {
   std::set<std::string> folders = {"/tmp", "/var/tmp", "/dev/shm"};
   for (const char* name : {"HOME", "TMPDIR", "XDG_RUNTIME_DIR"}) {
@@ -78,17 +82,13 @@ class Blueprint {
   void add(const Words& words) { arguments.insert(arguments.end(), words.begin(), words.end()); }
 
   bool is_shown(const fs::path& path, const SandboxPlan& plan) const {
-    const auto is_hidden = [&](const std::string& folder) { return within(folder, path); };
-    const auto covers = [&](const sandbox::View& view) { return within(path, view.path); };
+    const auto is_emptied = [&](const std::string& folder) { return within(folder, path).has_value(); };
+    const auto covers = [&](const sandbox::View& view) { return within(path, view.path).has_value(); };
     std::error_code missing;
     return path.is_absolute() && fs::is_directory(path, missing) && !is_in_system(path) &&
            !within(path, plan.project) && !within(plan.project, path) &&
            !within(path, plan.runtime_folder.parent_path()) &&
-           std::ranges::none_of(
-               layout.empty_folders,
-               [&](const std::string& folder) { return is_hidden(folder).has_value(); }) &&
-           std::ranges::none_of(layout.views,
-                                [&](const auto& view) { return covers(view).has_value(); });
+           std::ranges::none_of(layout.empty_folders, is_emptied) && std::ranges::none_of(layout.views, covers);
   }
 
   void add_view(const fs::path& source, const fs::path& path) {
@@ -100,9 +100,13 @@ class Blueprint {
 
 }  // namespace
 
+unsigned usual_sandbox_count() {
+  constexpr std::uint64_t fair_amount = std::uint64_t{768} << 20;
+  return std::clamp<std::uint64_t>(memory_for_sandboxes() / fair_amount, 1, usable_cores());
+}
+
 sandbox::Limits limits_for(unsigned sandboxes) {
-  const std::uint64_t share =
-      std::uint64_t{1} * sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 2 / sandboxes;
+  const std::uint64_t share = memory_for_sandboxes() / sandboxes;
   sandbox::Limits limits;
   limits.disk_bytes = std::min(limits.disk_bytes, share / 6);
   limits.memory_bytes = std::min(limits.memory_bytes, share - (2 * limits.disk_bytes));

@@ -50,6 +50,9 @@ class Sandbox {
   pid_t process_ = 0;
 };
 
+/// One per core, as far as each can have a fair amount of memory.
+unsigned usual_sandbox_count();
+
 /// Such that so many sandboxes together take no more than half of this machine's memory.
 sandbox::Limits limits_for(unsigned sandboxes);
 
