@@ -90,7 +90,8 @@ std::string summary_of(const Change& change, const Hunk& hunk) {
   const std::string before = on_one_line(hunk.changed(hunk.before));
   const std::string after = on_one_line(hunk.changed(hunk.after));
   if (change.kind == ChangeKind::moved) return "move " + change.from;
-  if (change.kind == ChangeKind::deleted) return "delete " + (change.from.empty() ? before : change.from);
+  if (change.kind == ChangeKind::deleted)
+    return "delete " + (change.from.empty() ? before : change.from);
   // The hunk may start within new lines that begin as the old ones do.
   return before.empty() ? "add " + on_one_line(lines_in(change.edits.front().text)) : after;
 }

@@ -15,7 +15,6 @@ namespace culprit::evaluation {
 /// Copies what a run of the project would copy, with its times and permissions.
 void copy_project(const WorkFolder& work, const fs::path& from, const fs::path& to);
 
-
 class Bench {
  public:
   enum class History { forget, keep };

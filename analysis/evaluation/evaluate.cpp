@@ -217,7 +217,10 @@ void visit_evidence(const std::vector<Bug>& bugs, const EvaluationOptions& optio
   if (options.run != Run::none && !missing.empty()) {
     monitor.note(fmt::format("Running {} of {}; the evidence is kept in {}.", missing.size(),
                              counted(bugs.size(), "case"), work.path().string()));
-    collect_evidence(missing, work, {options.jobs, options.run != Run::missing, options.effort, [&](const Bug& bug) { return model_for(bug, options.model); }}, monitor);
+    collect_evidence(missing, work,
+                     {options.jobs, options.run != Run::missing, options.effort,
+                      [&](const Bug& bug) { return model_for(bug, options.model); }},
+                     monitor);
     visit_what_is_kept(true);
   }
 }

@@ -17,7 +17,8 @@ constexpr std::uint32_t weighed_cures = 3;
 
 }  // namespace
 
-std::optional<Cure> examine(Laboratory& lab, const WovenBuild& build, const Worker& worker, const Proposal& proposal, TestId cured) {
+std::optional<Cure> examine(Laboratory& lab, const WovenBuild& build, const Worker& worker,
+                            const Proposal& proposal, TestId cured) {
   const Change& change = proposal.change;
   const Version version{build.layer(), *build.schemata().choices_for(proposal)};
   Trials& trials = lab.trials;
@@ -29,9 +30,9 @@ std::optional<Cure> examine(Laboratory& lab, const WovenBuild& build, const Work
   const LineFacts& facts = lab.suite.lines.at(change.line);
   const Tests& group = lab.suite.groups[facts.group];
   Tests failing = {cured};
-  std::ranges::copy_if(build.runnable(facts.failing), std::back_inserter(failing), [&](TestId test) {
-    return test != cured && std::ranges::binary_search(group, test);
-  });
+  std::ranges::copy_if(
+      build.runnable(facts.failing), std::back_inserter(failing),
+      [&](TestId test) { return test != cured && std::ranges::binary_search(group, test); });
   const Tests passing = build.runnable(lab.suite.reaching(proposal, &LineFacts::passing));
 
   Checked mended = trials.check(worker, version, slice(failing, 0, sampled_failing));

@@ -7,6 +7,7 @@ namespace culprit::experiment {
 
 /// For a change under which the test `cured` has passed. Absent if the cure does not hold, or would
 /// add nothing to what is known of its line.
-std::optional<Cure> examine(Laboratory& lab, const WovenBuild& build, const Worker& worker, const Proposal& proposal, TestId cured);
+std::optional<Cure> examine(Laboratory& lab, const WovenBuild& build, const Worker& worker,
+                            const Proposal& proposal, TestId cured);
 
 }  // namespace culprit::experiment

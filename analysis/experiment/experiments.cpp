@@ -125,9 +125,12 @@ class Search {
               {"-fplugin=" + plugin.native(), "-fplugin-arg-proposer-" + path.native()},
               worker.stop);
           if (!fs::exists(own.answer_path)) {
-  lab_.ledger.add_note(fmt::format("Culprit could not work out changes in {}, so it has had no experiments.", lab_.rebuilder.unit(cover.units[index]).source));
-}
-answers[index] = load_state<std::vector<Proposal>>(own.answer_path).value_or(std::vector<Proposal>());
+            lab_.ledger.add_note(fmt::format(
+                "Culprit could not work out changes in {}, so it has had no experiments.",
+                lab_.rebuilder.unit(cover.units[index]).source));
+          }
+          answers[index] =
+              load_state<std::vector<Proposal>>(own.answer_path).value_or(std::vector<Proposal>());
           fs::remove(own.answer_path);
         });
     for (std::vector<Proposal>& answer : answers) agenda_.add(std::move(answer));

@@ -51,7 +51,8 @@ Oracle::Oracle(const Worker& worker, Trials& trials, const Rig& rig, const std::
     const Canary& canary = candidates[i];
     const std::optional<Run> broken = run(worker, canary.test, {layer, {canary.choice}});
     if (!broken || broken->verdict != Verdict::failed) continue;
-    const bool fails_earlier = broken->steps < rig.unchanged.steps && broken->output != rig.unchanged.output;
+    const bool fails_earlier =
+        broken->steps < rig.unchanged.steps && broken->output != rig.unchanged.output;
     if (canary.test == rig.test && !fails_earlier) continue;
     if (rig.unchanged.is_abnormal()) {
       // With no words to go by, one that fails late is the likeliest to fail in an assertion.
@@ -67,13 +68,16 @@ Oracle::Oracle(const Worker& worker, Trials& trials, const Rig& rig, const std::
       canaries_.push_back(canary);
   }
   for (const Canary& canary : canaries_) {
-    counts_.push_back({run(worker, canary.test, {layer}, true)->census, run(worker, canary.test, {layer, {canary.choice}}, true)->census});
+    counts_.push_back({run(worker, canary.test, {layer}, true)->census,
+                       run(worker, canary.test, {layer, {canary.choice}}, true)->census});
   }
 }
 
 bool Oracle::is_alarm(std::uint32_t slot) const {
-  const auto ringing = std::ranges::count_if(counts_, [&](const auto& counts) { return counts[1][slot] > 0; });
-  return prints_failures_ && static_cast<std::size_t>(ringing) >= std::max(fewest_canaries + 1, counts_.size() - 1) &&
+  const auto ringing =
+      std::ranges::count_if(counts_, [&](const auto& counts) { return counts[1][slot] > 0; });
+  return prints_failures_ &&
+         static_cast<std::size_t>(ringing) >= std::max(fewest_canaries + 1, counts_.size() - 1) &&
          std::ranges::all_of(counts_, [&](const auto& counts) { return counts[0][slot] == 0; });
 }
 
@@ -109,7 +113,9 @@ bool Oracle::silences(const Worker& worker, const Version& version, const Source
 bool Oracle::try_checkpoint(const Worker& worker, const SourceLine& line, CulpritChoice forced) {
   if (!prints_failures_ || !silences(worker, {layer_, {forced}}, line)) return false;
   // Code that reports a failure silences them too, but a test that passes has no need of it.
-  const bool is_on_the_way = std::ranges::all_of(counts_, [&](const auto& counts) { return counts[0][forced.slot] >= counts[1][forced.slot]; });
+  const bool is_on_the_way = std::ranges::all_of(counts_, [&](const auto& counts) {
+    return counts[0][forced.slot] >= counts[1][forced.slot];
+  });
   const std::scoped_lock lock(mutex_);
   if (is_on_the_way) checkpoints_[forced.slot] = line;
   return is_on_the_way;

@@ -53,8 +53,8 @@ class Rebuilder {
   bool adds_warnings(UnitKey key, const Texts& texts, const std::stop_token& stop);
   /// Writes the binary to the layer, with these objects in place of those units that it has.
   /// Woven objects may name functions that nobody defines, for variants that then crash.
-  bool link(const std::string& binary, const Objects& objects, const std::string& layer, bool is_woven,
-            const std::stop_token& stop);
+  bool link(const std::string& binary, const Objects& objects, const std::string& layer,
+            bool is_woven, const std::stop_token& stop);
 
  private:
   struct Origin {
@@ -68,7 +68,8 @@ class Rebuilder {
                    const std::stop_token& stop);
   ProcessResult run(Command command, const Texts& texts, const std::stop_token& stop);
   Command front_end(UnitKey key);
-  void take_out_of_whole_archives(Command& link, const std::vector<std::string>& members, const std::stop_token& stop);
+  void take_out_of_whole_archives(Command& link, const std::vector<std::string>& members,
+                                  const std::stop_token& stop);
   std::optional<fs::path> unchanged_object(const Origin& origin, const std::stop_token& stop);
 
   const Specimen& specimen_;

@@ -28,7 +28,8 @@ std::vector<const Proposal*> proposals_of(const std::vector<Experiment>& experim
 
 }  // namespace
 
-Round::Round(Laboratory& lab, std::vector<Experiment> experiments, const std::vector<UnitKey>& units)
+Round::Round(Laboratory& lab, std::vector<Experiment> experiments,
+             const std::vector<UnitKey>& units)
     : lab_(lab),
       experiments_(std::move(experiments)),
       build_(lab, proposals_of(experiments_), units),
@@ -58,7 +59,8 @@ void Round::choose_tests() {
               (!chosen.empty() && cost(test) > 4 * cost(chosen.front())))
             break;
           const std::optional<TestId> alone = suite.tests[test].alone;
-          if ((alone && screen_.add_test(worker, *alone)) || screen_.add_test(worker, test)) chosen.push_back(test);
+          if ((alone && screen_.add_test(worker, *alone)) || screen_.add_test(worker, test))
+            chosen.push_back(test);
         }
         if (!chosen.empty()) any = true;
       });
@@ -76,12 +78,12 @@ void Round::plan() {
   double cheapest = INFINITY;
   for (const Experiment& experiment : experiments_) {
     const auto choices = build_.schemata().choices_for(experiment.idea->proposal);
-    std::vector<const Rig*> rigs =
-        choices ? screen_.rigs_for(*choices) : std::vector<const Rig*>();
+    std::vector<const Rig*> rigs = choices ? screen_.rigs_for(*choices) : std::vector<const Rig*>();
     const Tests& group =
         lab_.suite.groups[lab_.suite.lines.at(experiment.idea->proposal.change.line).group];
-    std::erase_if(rigs,
-                  [&](const Rig* rig) { return !std::ranges::binary_search(group, lab_.suite.real_test(rig->test)); });
+    std::erase_if(rigs, [&](const Rig* rig) {
+      return !std::ranges::binary_search(group, lab_.suite.real_test(rig->test));
+    });
     if (rigs.empty()) {
       experiment.idea->done = UINT64_MAX;
       continue;
@@ -111,25 +113,32 @@ void Round::study_oracle() {
   std::vector<const Planned*> forced;
   for (const Planned& planned : planned_) {
     const Change& change = planned.experiment.idea->proposal.change;
-    if (planned.experiment.window != 0 || planned.choices.size() != 1 || !planned.rigs.front()->has_hidden_oracle) continue;
+    if (planned.experiment.window != 0 || planned.choices.size() != 1 ||
+        !planned.rigs.front()->has_hidden_oracle)
+      continue;
     rig = planned.rigs.front();
-    const Tests passing = build_.runnable(slice(lab_.suite.lines.at(change.line).passing, 0, screening_tests));
+    const Tests passing =
+        build_.runnable(slice(lab_.suite.lines.at(change.line).passing, 0, screening_tests));
     if (passing.empty()) continue;
     if (fixes_outcome(change)) forced.push_back(&planned);
     const bool is_scripted = lab_.suite.tests[rig->test].original.has_value();
-    canaries.push_back({change.line, planned.choices[0], is_scripted ? rig->test : passing[canaries.size() % passing.size()]});
+    canaries.push_back({change.line, planned.choices[0],
+                        is_scripted ? rig->test : passing[canaries.size() % passing.size()]});
   }
   if (rig == nullptr) return;
   constexpr double most_share = 0.04;
   const std::stop_token stop = lab_.budget.for_search();
   double end = lab_.budget.left() - (most_share * lab_.budget.total());
   const auto has_time = [&] { return lab_.budget.left() > end; };
-  lab_.for_each(1, stop, [&](const Worker& worker, std::size_t) { oracle_.emplace(worker, lab_.trials, *rig, build_.layer(), canaries, has_time); });
+  lab_.for_each(1, stop, [&](const Worker& worker, std::size_t) {
+    oracle_.emplace(worker, lab_.trials, *rig, build_.layer(), canaries, has_time);
+  });
   end -= most_share * lab_.budget.total();
   lab_.for_each(forced.size(), stop, [&](const Worker& worker, std::size_t index) {
     Idea& idea = *forced[index]->experiment.idea;
     if (!idea.is_checkpoint && !has_time()) return;
-    idea.is_checkpoint |= oracle_->try_checkpoint(worker, idea.proposal.change.line, forced[index]->choices[0]);
+    idea.is_checkpoint |=
+        oracle_->try_checkpoint(worker, idea.proposal.change.line, forced[index]->choices[0]);
   });
 }
 
@@ -150,7 +159,8 @@ bool Round::excuses_a_case(const Worker& worker, const Rig& rig, const Proposal&
   const std::optional<CulpritChoice> always =
       build_.schemata().choice_for(line.file, *proposal.unconditional);
   if (!always || !oracle_->silences(worker, {build_.layer(), {*always}}, line)) return false;
-  const Tests passing = build_.runnable(slice(lab_.suite.lines.at(line).passing, 0, tests_for_harm));
+  const Tests passing =
+      build_.runnable(slice(lab_.suite.lines.at(line).passing, 0, tests_for_harm));
   return lab_.trials.check(worker, {build_.layer(), {*always}}, passing, 1).failed.empty();
 }
 
@@ -189,8 +199,9 @@ void Round::try_window(const Worker& worker, const Planned& planned) {
       continue;
     lock.unlock();
     const std::uint32_t number = lab_.ledger.count_experiment();
-    const Effect effect = effect_of(
-        worker, *rig, {build_.layer(), planned.choices, window->first, window->second}, change.line);
+    const Effect effect =
+        effect_of(worker, *rig, {build_.layer(), planned.choices, window->first, window->second},
+                  change.line);
     lab_.ledger.add_effect(change, effect);
     if (effect != Effect::cured) continue;
     note_lead(idea);
@@ -227,7 +238,8 @@ void Round::try_throughout(const Worker& worker, const Planned& planned, const O
     lab_.ledger.add_effect(change, effect);
     if (effect != Effect::cured) continue;
     note_lead(idea);
-    if (std::optional<Cure> cure = examine(lab_, build_, worker, idea.proposal, lab_.suite.real_test(rig.test))) {
+    if (std::optional<Cure> cure =
+            examine(lab_, build_, worker, idea.proposal, lab_.suite.real_test(rig.test))) {
       const Ledger::Entry entry{std::move(*cure), idea.line->weight * idea.prior, number};
       lab_.ledger.add_cure(entry);
       if (entry.cure.standing != Cure::Standing::no_fix) on_fix(worker, entry);

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "analysis/support/words.h"
 #include "analysis/support/scanning.h"
+#include "analysis/support/words.h"
 
 namespace culprit::experiment {
 namespace {
@@ -118,7 +118,8 @@ Schemata::Woven Schemata::weave(const std::string& file) {
 }
 
 /// Regions are sorted by their ends, so the first that holds an offset is the innermost.
-bool Schemata::reject_within(const Woven& woven, std::size_t first, std::size_t last, bool only_innermost) {
+bool Schemata::reject_within(const Woven& woven, std::size_t first, std::size_t last,
+                             bool only_innermost) {
   bool found = false;
   for (auto region = std::ranges::upper_bound(woven.regions, first, {}, &Region::end);
        region != woven.regions.end() && !(only_innermost && found); ++region) {
@@ -165,17 +166,21 @@ bool Schemata::reject(std::string_view errors, const std::map<std::string, Woven
     std::size_t first = mention.line;
     std::size_t last = mention.line;
     for (const Range& range : mention.woven->functions) {
-      if (scope != function || mention.line < range.begin.line || mention.line > range.end.line) continue;
+      if (scope != function || mention.line < range.begin.line || mention.line > range.end.line)
+        continue;
       first = std::min<std::size_t>(first, range.begin.line);
       last = std::max<std::size_t>(last, range.end.line);
     }
     const std::size_t begin = lines[first - 1] + (scope == offset ? mention.column - 1 : 0);
-    const std::size_t end = scope == offset ? begin : last < lines.size() ? lines[last] - 1 : SIZE_MAX;
+    const std::size_t end = scope == offset       ? begin
+                            : last < lines.size() ? lines[last] - 1
+                                                  : SIZE_MAX;
     return reject_within(*mention.woven, begin, end, scope == offset);
   };
   return std::ranges::any_of(std::array{offset, line, function}, [&](Scope scope) {
     return std::ranges::count_if(by_error, [&](const std::vector<Mention>& mentions) {
-             return std::ranges::any_of(mentions, [&](const Mention& mention) { return blame(mention, scope); });
+             return std::ranges::any_of(
+                 mentions, [&](const Mention& mention) { return blame(mention, scope); });
            }) > 0;
   });
 }
@@ -193,7 +198,8 @@ std::optional<fs::path> Schemata::compile(UnitKey unit, Rebuilder& rebuilder,
     lock.unlock();
     for (const FunctionId id : rebuilder.unit(unit).functions) {
       const Function* function = rebuilder.function(id);
-      const auto woven = function != nullptr ? by_path.find(rebuilder.root() / function->file) : by_path.end();
+      const auto woven =
+          function != nullptr ? by_path.find(rebuilder.root() / function->file) : by_path.end();
       if (woven != by_path.end()) woven->second.functions.push_back(function->range);
     }
     const Rebuilder::Compiled compiled = rebuilder.compile(unit, texts, stop);

@@ -57,7 +57,8 @@ class Schemata {
   static void weave_place(Place& place, std::string_view original, Woven& woven);
   static void weave_choice(Place& place, std::span<const Variants::value_type> variants,
                            Woven& woven);
-  static bool reject_within(const Woven& woven, std::size_t first, std::size_t last, bool only_innermost);
+  static bool reject_within(const Woven& woven, std::size_t first, std::size_t last,
+                            bool only_innermost);
   static bool reject(std::string_view errors, const std::map<std::string, Woven>& by_path);
 
   const Texts& sources_;

@@ -182,8 +182,8 @@ Suite::Suite(const Specimen& specimen, const Diagnosis& diagnosis) : tests(tests
     for (const TestId id : group) {
       const Test& test = tests[id];
       const std::optional<Command>& own = test.details().reproduce;
-      if (own && test.is_part() && !needs_others(*test.command) &&
-          is_direct(*own, specimen) && !is_direct(test.command->command, specimen)) {
+      if (own && test.is_part() && !needs_others(*test.command) && is_direct(*own, specimen) &&
+          !is_direct(test.command->command, specimen)) {
         add_double(id);
       }
     }

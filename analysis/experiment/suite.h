@@ -72,7 +72,9 @@ struct Suite {
   std::deque<TestCommand> own_commands_;
 };
 
-inline bool needs_others(const TestCommand& command) { return !command.fixtures_required.empty() || !command.depends.empty(); }
+inline bool needs_others(const TestCommand& command) {
+  return !command.fixtures_required.empty() || !command.depends.empty();
+}
 
 /// Whether a command starts one of the traced programs itself, and not through a script.
 bool is_direct(const Command& command, const Specimen& specimen);

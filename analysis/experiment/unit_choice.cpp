@@ -72,7 +72,9 @@ Cover choose_units(Laboratory& lab, const std::map<SourceLine, double>& values, 
     for (const Body& body : bodies) {
       for (const UnitKey key : body.holders) yields[key] += body.value / (1 + cost_of(key));
     }
-    const auto best = std::ranges::max_element(yields, {}, [&](const auto& entry) { return std::pair(cost_of(entry.first) <= most, entry.second); });
+    const auto best = std::ranges::max_element(yields, {}, [&](const auto& entry) {
+      return std::pair(cost_of(entry.first) <= most, entry.second);
+    });
     if (best == yields.end() || (!cover.units.empty() && cost_of(best->first) > most)) break;
     cover.units.push_back(best->first);
     allowance -= cost_of(best->first);

@@ -18,7 +18,9 @@ struct Affected {
     std::set<UnitKey> found;
     for (const auto& [path, binary] : lab.specimen.binaries) {
       for (const UnitKey key : binary.units) {
-        if (!found.contains(key) && std::ranges::count(lab.rebuilder.unit(key).files, file, &SourceFile::path) == 0) continue;
+        if (!found.contains(key) &&
+            std::ranges::count(lab.rebuilder.unit(key).files, file, &SourceFile::path) == 0)
+          continue;
         found.insert(key);
         if (binaries.empty() || binaries.back() != path) binaries.push_back(path);
       }
@@ -40,8 +42,12 @@ bool has_generated_copy(const Laboratory& lab, const std::string& file) {
   return std::ranges::any_of(lab.specimen.binaries | std::views::values, [&](const Binary& binary) {
     return std::ranges::any_of(binary.units, [&](UnitKey key) {
       const Unit& unit = lab.rebuilder.unit(key);
-      return std::ranges::any_of(unit.files, [](const SourceFile& each) { return each.classification.role == Role::generated; }) &&
-             std::ranges::any_of(unit.symbols, [&](const Symbol& symbol) { return names.contains(symbol.name); });
+      return std::ranges::any_of(unit.files,
+                                 [](const SourceFile& each) {
+                                   return each.classification.role == Role::generated;
+                                 }) &&
+             std::ranges::any_of(unit.symbols,
+                                 [&](const Symbol& symbol) { return names.contains(symbol.name); });
     });
   });
 }
@@ -50,11 +56,15 @@ bool has_generated_copy(const Laboratory& lab, const std::string& file) {
 bool may_notice(const Laboratory& lab, const Test& test, const Change& change) {
   const Evidence& evidence = lab.specimen.evidence;
   if (!test.result->trace) return !test.result->binaries.empty();
-  return std::ranges::any_of(unpack(*test.result->trace, evidence.catalog.size()).visits, [&](const Visit& visit) {
-    const Function* function = evidence.program.find(evidence.catalog[visit.observation].function);
-    return function != nullptr && (change.construct == definition_construct ||
-           (function->file == change.line.file && function->range.begin.line <= change.line.line && change.line.line <= function->range.end.line));
-  });
+  return std::ranges::any_of(
+      unpack(*test.result->trace, evidence.catalog.size()).visits, [&](const Visit& visit) {
+        const Function* function =
+            evidence.program.find(evidence.catalog[visit.observation].function);
+        return function != nullptr && (change.construct == definition_construct ||
+                                       (function->file == change.line.file &&
+                                        function->range.begin.line <= change.line.line &&
+                                        change.line.line <= function->range.end.line));
+      });
 }
 
 enum class Built { yes, rejected, impossible };
@@ -78,7 +88,8 @@ Built build(Laboratory& lab, const Change& change, const Affected& affected,
   });
   std::atomic<bool> links = compiles.load();
   for_each_index(jobs, affected.binaries.size(), "", {.stop = stop}, [&](std::size_t index) {
-    if (links && !rebuilder.link(affected.binaries[index], objects, layer, false, stop)) links = false;
+    if (links && !rebuilder.link(affected.binaries[index], objects, layer, false, stop))
+      links = false;
   });
   for (const auto& [unit, object] : objects) {
     if (!object.empty()) fs::remove(object);
@@ -95,21 +106,29 @@ Built build(Laboratory& lab, const Change& change, const Affected& affected,
 Tests passing_in_order(const Laboratory& lab, const SourceLine& line) {
   Tests ordered = lab.ledger.witnesses(line);
   std::erase_if(ordered, [&](TestId test) { return lab.suite.tests[test].is_part(); });
-  for (const auto& [command, tests] : lab.suite.by_command) ordered.insert(ordered.end(), tests.begin(), tests.end());
+  for (const auto& [command, tests] : lab.suite.by_command)
+    ordered.insert(ordered.end(), tests.begin(), tests.end());
   std::erase_if(ordered, [&](TestId test) { return lab.suite.tests[test].fails(); });
   return ordered;
 }
 
 /// Empty if nothing stands in the way of calling the fix verified.
-std::string doubt_about(const Laboratory& lab, const Change& change, const Checked& failing, const Checked& passing) {
+std::string doubt_about(const Laboratory& lab, const Change& change, const Checked& failing,
+                        const Checked& passing) {
   if (!lab.specimen.has_all_tests) return "A fix is verified only in a run of all tests.";
   Tests unchecked = failing.unusable;
-  std::ranges::copy_if(passing.unusable, std::back_inserter(unchecked), [&](TestId test) { return may_notice(lab, lab.suite.tests[test], change); });
+  std::ranges::copy_if(passing.unusable, std::back_inserter(unchecked),
+                       [&](TestId test) { return may_notice(lab, lab.suite.tests[test], change); });
   if (!unchecked.empty()) {
-    return fmt::format("A fix cannot be verified, since {} ends otherwise in the sandbox even with nothing changed.", lab.suite.tests[unchecked.front()].details().name);
+    return fmt::format(
+        "A fix cannot be verified, since {} ends otherwise in the sandbox even with nothing "
+        "changed.",
+        lab.suite.tests[unchecked.front()].details().name);
   }
   if (!has_generated_copy(lab, change.line.file)) return "";
-  return fmt::format("A fix in {} cannot be verified, since the build generates code from that file.", change.line.file);
+  return fmt::format(
+      "A fix in {} cannot be verified, since the build generates code from that file.",
+      change.line.file);
 }
 
 void judge(Laboratory& lab, const Worker& worker, const Version& version, Cure& cure) {
@@ -125,7 +144,8 @@ void judge(Laboratory& lab, const Worker& worker, const Version& version, Cure& 
   }
   cure.cured = lab.suite.names_of(failing.passed);
   cure.failing_tried = failing.tried();
-  cure.passing_tried = std::max<std::size_t>(cure.passing_tried, std::min(passing.tried(), facts.passing.size()));
+  cure.passing_tried =
+      std::max<std::size_t>(cure.passing_tried, std::min(passing.tried(), facts.passing.size()));
   cure.passing_broken = passing.failed.size();
   cure.standing = Cure::Standing::no_fix;
   if (failing.passed.empty() || !failing.failed.empty() || !passing.failed.empty()) return;

@@ -10,7 +10,8 @@ constexpr std::size_t most_extra_binaries = 3;
 
 }  // namespace
 
-WovenBuild::WovenBuild(Laboratory& lab, const std::vector<const Proposal*>& proposals, const std::vector<UnitKey>& units)
+WovenBuild::WovenBuild(Laboratory& lab, const std::vector<const Proposal*>& proposals,
+                       const std::vector<UnitKey>& units)
     : lab_(lab), layer_(lab.rebuilder.new_layer()) {
   for (const Proposal* proposal : proposals) {
     const std::string& file = proposal->change.line.file;
@@ -45,8 +46,7 @@ void WovenBuild::link(const std::vector<const Proposal*>& proposals, const Objec
   const Suite& suite = lab_.suite;
   std::set<FunctionId> changed;
   for (const Proposal* proposal : proposals) {
-    const std::set<FunctionId>& own =
-        suite.lines.at(proposal->change.line).functions;
+    const std::set<FunctionId>& own = suite.lines.at(proposal->change.line).functions;
     changed.insert(own.begin(), own.end());
   }
   std::map<std::string, std::size_t> users;

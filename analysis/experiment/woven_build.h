@@ -8,7 +8,8 @@ namespace culprit::experiment {
 
 class WovenBuild {
  public:
-  WovenBuild(Laboratory& lab, const std::vector<const Proposal*>& proposals, const std::vector<UnitKey>& units);
+  WovenBuild(Laboratory& lab, const std::vector<const Proposal*>& proposals,
+             const std::vector<UnitKey>& units);
   WovenBuild(const WovenBuild&) = delete;
   WovenBuild& operator=(const WovenBuild&) = delete;
   ~WovenBuild();

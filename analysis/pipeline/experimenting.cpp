@@ -13,10 +13,16 @@ namespace {
 
 /// A Specimen, with what it refers to.
 struct Session {
-  Session(const Project& project, const Store& store, const Build& build, const Knowledge& knowledge, DiagnosisOptions options, const std::stop_token& stop)
+  Session(const Project& project, const Store& store, const Build& build,
+          const Knowledge& knowledge, DiagnosisOptions options, const std::stop_token& stop)
       : manifest(store.manifest()),
         sources(tested_sources(project)),
-        specimen{project, build, manifest.binaries, evidence_of(knowledge, sources, stop), with_stored_choices(project, store, std::move(options)), manifest.filter.empty()} {}
+        specimen{project,
+                 build,
+                 manifest.binaries,
+                 evidence_of(knowledge, sources, stop),
+                 with_stored_choices(project, store, std::move(options)),
+                 manifest.filter.empty()} {}
 
   const Manifest manifest;
   const Texts sources;

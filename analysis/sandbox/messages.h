@@ -88,8 +88,8 @@ struct Job {
   std::uint32_t milliseconds = 1000;
   std::uint32_t output_limit = 1 << 16;
 
-  CULPRIT_FIELDS(layer, keeps_files, set_up, call, fork_at, board, orders, drops_errors, milliseconds,
-                 output_limit)
+  CULPRIT_FIELDS(layer, keeps_files, set_up, call, fork_at, board, orders, drops_errors,
+                 milliseconds, output_limit)
 };
 
 struct Report {

@@ -82,13 +82,18 @@ class Blueprint {
   void add(const Words& words) { arguments.insert(arguments.end(), words.begin(), words.end()); }
 
   bool is_shown(const fs::path& path, const SandboxPlan& plan) const {
-    const auto is_emptied = [&](const std::string& folder) { return within(folder, path).has_value(); };
-    const auto covers = [&](const sandbox::View& view) { return within(path, view.path).has_value(); };
+    const auto is_emptied = [&](const std::string& folder) {
+      return within(folder, path).has_value();
+    };
+    const auto covers = [&](const sandbox::View& view) {
+      return within(path, view.path).has_value();
+    };
     std::error_code missing;
     return path.is_absolute() && fs::is_directory(path, missing) && !is_in_system(path) &&
            !within(path, plan.project) && !within(plan.project, path) &&
            !within(path, plan.runtime_folder.parent_path()) &&
-           std::ranges::none_of(layout.empty_folders, is_emptied) && std::ranges::none_of(layout.views, covers);
+           std::ranges::none_of(layout.empty_folders, is_emptied) &&
+           std::ranges::none_of(layout.views, covers);
   }
 
   void add_view(const fs::path& source, const fs::path& path) {

@@ -18,7 +18,8 @@ inline std::string_view take_line(std::string_view& text) {
 /// The offset at which each line begins.
 inline std::vector<std::size_t> line_starts(std::string_view text) {
   std::vector<std::size_t> starts = {0};
-  for (std::size_t at = 0; (at = text.find('\n', at)) != std::string_view::npos;) starts.push_back(++at);
+  for (std::size_t at = 0; (at = text.find('\n', at)) != std::string_view::npos;)
+    starts.push_back(++at);
   return starts;
 }
 

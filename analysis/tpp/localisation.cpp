@@ -4,9 +4,7 @@ namespace culprit::tpp {
 
 Localisation::Localisation(const Model& model, const Suspects& suspects,
                            std::span<const std::string_view> names)
-    : suspects_(suspects),
-      observer_(model, names),
-      values_(observer_.observe(suspects.signals)) {
+    : suspects_(suspects), observer_(model, names), values_(observer_.observe(suspects.signals)) {
   groundings_.reserve(suspects.trees.size());
   for (const Observed& observed : observed_trees(suspects.trees, values_)) {
     for (std::uint32_t line = 0; line < observed.tree->lines.size(); ++line)

@@ -186,9 +186,8 @@ std::string encode_model(const Model& model) {
               }),
       each_of(model.network.units, stored_unit), stored_weights(model.roots),
       each_of(model.rules, [](const auto& rule) { return each_of(rule, stored_class); }),
-      each_of(model.corrections, [](const auto& entry) {
-        return StoredCount{entry.first, bits_of(entry.second)};
-      })});
+      each_of(model.corrections,
+              [](const auto& entry) { return StoredCount{entry.first, bits_of(entry.second)}; })});
   Encoder encoder;
   encoder(version, content_hash(body), body);
   return std::string(magic) + encoder.take();

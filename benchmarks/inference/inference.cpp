@@ -45,12 +45,14 @@ void measure() {
     while (seconds.size() < runs) {
       const Stopwatch stopwatch(CLOCK_THREAD_CPUTIME_ID);
       const Localisation localisation(model, suspects, names);
-      for (std::size_t line = 0; line < scores.size(); ++line) scores[line] = localisation.score(line);
+      for (std::size_t line = 0; line < scores.size(); ++line)
+        scores[line] = localisation.score(line);
       normalise_logs(scores);
       seconds.push_back(stopwatch.seconds());
     }
     std::ranges::sort(seconds);
-    fmt::print("{:>9} nodes {:>7} lines {:>7.1f} ms\n", nodes, scores.size(), 1000 * seconds[runs / 2]);
+    fmt::print("{:>9} nodes {:>7} lines {:>7.1f} ms\n", nodes, scores.size(),
+               1000 * seconds[runs / 2]);
   }
 }
 

@@ -77,18 +77,18 @@ int score(const Options& options, const Monitor& monitor) {
   }
   if (!options.signals.empty() || !options.plot.empty())
     methods.emplace_back(to_string(Method::fused));
-  const Evaluation evaluation =
-      evaluate({.cases = options.folder,
-                .only = options.only,
-                .work = options.work,
-                .jobs = options.jobs,
-                .run = cases_to_run(options),
-                .effort = counted_effort(options.budget.value_or(Effort().seconds), !options.unordered),
-.rankers = choose_rankers(methods, options.without, options.ablate),
-                .keep_signals = !options.signals.empty(),
-                .paper = options.paper,
-                .model = options.model},
-               monitor);
+  const Evaluation evaluation = evaluate(
+      {.cases = options.folder,
+       .only = options.only,
+       .work = options.work,
+       .jobs = options.jobs,
+       .run = cases_to_run(options),
+       .effort = counted_effort(options.budget.value_or(Effort().seconds), !options.unordered),
+       .rankers = choose_rankers(methods, options.without, options.ablate),
+       .keep_signals = !options.signals.empty(),
+       .paper = options.paper,
+       .model = options.model},
+      monitor);
   if (!options.signals.empty()) deliver(signal_table(evaluation), options.signals);
   if (!options.plot.empty()) deliver(reliability_plot(evaluation), options.plot);
   deliver(options.format == "json" ? report_as_json(evaluation)

@@ -87,12 +87,13 @@ int run(const Options& options, const Monitor& monitor) {
   std::set<std::string> groups;
   for (std::size_t i = 0; i < folders; ++i) {
     using enum EvaluationOptions::Run;
-    for (TrainingCase& each : read_corpus({.cases = options.folders[i],
-                                           .work = work[i],
-                                           .jobs = options.jobs,
-                                           .run = options.kept ? none : missing,
-.effort = counted_effort(options.budget.value_or(Effort().seconds))},
-                                          weights[i], monitor)) {
+    for (TrainingCase& each :
+         read_corpus({.cases = options.folders[i],
+                      .work = work[i],
+                      .jobs = options.jobs,
+                      .run = options.kept ? none : missing,
+                      .effort = counted_effort(options.budget.value_or(Effort().seconds))},
+                     weights[i], monitor)) {
       if (i == 0 && !options.held_out.empty() && !each.group.empty()) groups.insert(each.group);
       corpus.push_back(std::move(each));
     }

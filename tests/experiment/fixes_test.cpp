@@ -140,7 +140,8 @@ TEST(Fixes, AreFoundBesideCodeThatResistsChanges) {
                          {"unit_test.cpp", R"(#include <stdlib.h>
       long is_adult(int, decltype(nullptr));
       int main(int, char** words) { return is_adult(atoi(words[1]), nullptr) != atoi(words[2]); })"}});
-  const json fixes = all_fixes(json::parse(project.sh("culprit run --budget 120 --format json").out));
+  const json fixes =
+      all_fixes(json::parse(project.sh("culprit run --budget 120 --format json").out));
   EXPECT_EQ(fixes.at(0)["summary"], "if (Person{years}.age() >= 18) ++result;");
   EXPECT_EQ(fixes.at(0)["verified"], true);
 }

@@ -14,10 +14,15 @@ using testing::IsEmpty;
 class Verifying : public testing::Test {
  protected:
   /// The summaries of the verified fixes.
-  std::vector<std::string> verified(const std::string& more_configuration, const std::string& flags = "") {
-    project_.write("culprit.toml", "build = \"$CC " + flags + " lib.c unit_test.c -o unit && $CC lib.c tool.c -o tool\"\n"
-        "[[test]]\ncommand = \"./unit 17 0\"\n[[test]]\ncommand = \"./unit 18 1\"\n[[test]]\ncommand = \"./unit 40 1\"\n" + more_configuration);
-    const auto report = nlohmann::json::parse(project_.sh("culprit run --budget 120 --format json").out);
+  std::vector<std::string> verified(const std::string& more_configuration,
+                                    const std::string& flags = "") {
+    project_.write("culprit.toml", "build = \"$CC " + flags +
+                                       " lib.c unit_test.c -o unit && $CC lib.c tool.c -o tool\"\n"
+                                       "[[test]]\ncommand = \"./unit 17 0\"\n[[test]]\ncommand = "
+                                       "\"./unit 18 1\"\n[[test]]\ncommand = \"./unit 40 1\"\n" +
+                                       more_configuration);
+    const auto report =
+        nlohmann::json::parse(project_.sh("culprit run --budget 120 --format json").out);
     notes_ = report["notes"].dump();
     EXPECT_GT(report["experiments"], 0);
     std::vector<std::string> summaries;
@@ -49,7 +54,9 @@ class Verifying : public testing::Test {
   std::string notes_;
 };
 
-TEST_F(Verifying, WithNoObjectionThereIsAFix) { EXPECT_THAT(verified(""), testing::Contains("return age >= 18;")); }
+TEST_F(Verifying, WithNoObjectionThereIsAFix) {
+  EXPECT_THAT(verified(""), testing::Contains("return age >= 18;"));
+}
 
 TEST_F(Verifying, ATestReadsWhatAnEarlierOneWrote) {
   EXPECT_THAT(verified("[[test]]\ncommand = \"echo 18 | ./tool; echo $? >count\"\nserial = true\n"
@@ -71,8 +78,11 @@ TEST_F(Verifying, ATestFailsOnlyOutsideTheSandbox) {
 }
 
 TEST_F(Verifying, WarningsAreErrors) {
-  project_.write("lib.c", "int is_adult(int age) {\n  const int adult = 18, senior = 41;\n  (void)adult;\n  return age >= senior;\n}\n");
-  for (const std::string& summary : verified("", "-Wall -Werror")) EXPECT_NE(summary, "return age >= adult;");
+  project_.write("lib.c",
+                 "int is_adult(int age) {\n  const int adult = 18, senior = 41;\n  (void)adult;\n  "
+                 "return age >= senior;\n}\n");
+  for (const std::string& summary : verified("", "-Wall -Werror"))
+    EXPECT_NE(summary, "return age >= adult;");
   EXPECT_THAT(verified("", "-Wall"), testing::Contains("return age >= adult;"));
 }
 

@@ -26,9 +26,9 @@ std::vector<Term> terms_of(const Network& network, UnitId id) {
   std::vector<Term> terms(unit.is_sum() ? 0 : 1);
   for (const Leaf& leaf : unit.leaves) terms[0].leaves.push_back(&leaf);
   for (std::size_t i = 0; i < unit.children.size(); ++i) {
-    const std::vector<Term> others =
-        unit.is_sum() ? std::vector<Term>{{std::exp(unit.log_weights[i]), {}}}
-                      : std::exchange(terms, {});
+    const std::vector<Term> others = unit.is_sum()
+                                         ? std::vector<Term>{{std::exp(unit.log_weights[i]), {}}}
+                                         : std::exchange(terms, {});
     for (const Term& own : terms_of(network, unit.children[i])) {
       for (Term term : others) {
         term.weight *= own.weight;
@@ -233,12 +233,10 @@ TEST(Inference, ALargeTreeDoesNotUnderflow) {
 TEST(Grammar, ALineBelongsToTheSmallestConstructThatHoldsItAndUnusedCodeIsLeftOut) {
   // if (a < 1 && b) return; else x++;   y += 2; break;
   const std::vector<Syntax> syntax = {
-      {"Function", "", 0},         {"CompoundStmt", "", 0},
-      {"IfStmt", "", 1},           {"BinaryOperator", "&&", 2},
-      {"BinaryOperator", "<", 3},  {"DeclRefExpr", "a", 4},
-      {"IntegerLiteral", "1", 4},  {"DeclRefExpr", "b", 3},
-      {"ReturnStmt", "", 2},       {"UnaryOperator", "++", 2},
-      {"DeclRefExpr", "x", 9},     {"CompoundAssignOperator", "+=", 1},
+      {"Function", "", 0},         {"CompoundStmt", "", 0},    {"IfStmt", "", 1},
+      {"BinaryOperator", "&&", 2}, {"BinaryOperator", "<", 3}, {"DeclRefExpr", "a", 4},
+      {"IntegerLiteral", "1", 4},  {"DeclRefExpr", "b", 3},    {"ReturnStmt", "", 2},
+      {"UnaryOperator", "++", 2},  {"DeclRefExpr", "x", 9},    {"CompoundAssignOperator", "+=", 1},
       {"BreakStmt", "", 1}};
   const std::vector<std::vector<std::uint32_t>> lines = {{4, 7}, {9}, {11, 12}};
   const Tree tree = parse_tree(syntax, lines);

@@ -47,7 +47,8 @@ std::vector<Attribute> attributes_with(std::initializer_list<std::size_t> value_
   std::vector<Attribute> attributes;
   for (const std::size_t count : value_counts) {
     Attribute attribute{std::string(1, static_cast<char>('a' + attributes.size())), {}};
-    while (attribute.value_count() < count) attribute.edges.push_back(attribute.edges.size() + 0.5F);
+    while (attribute.value_count() < count)
+      attribute.edges.push_back(attribute.edges.size() + 0.5F);
     attributes.push_back(attribute);
   }
   return attributes;

@@ -7,7 +7,7 @@ namespace culprit::evaluation {
 
 struct Fault {
   std::string kind;  ///< "operator", "constant", "variable", "negated", "dropped" or "deleted".
-  FileEdit edit;         ///< Leaves every line where it is.
+  FileEdit edit;     ///< Leaves every line where it is.
   /// The edited line, or if no code is left on it, the executable lines just before and after.
   std::vector<SourceLine> lines;
 };

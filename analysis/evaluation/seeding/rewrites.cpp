@@ -154,7 +154,7 @@ class Rewriter {
 }  // namespace
 
 std::vector<FileEdit> propose_rewrites(const std::vector<Site>& sites, const Fault& fault,
-                                   Chance& chance) {
+                                       Chance& chance) {
   std::vector<const Site*> order;
   order.reserve(sites.size());
   for (const Site& site : sites) order.push_back(&site);

@@ -12,6 +12,6 @@ inline constexpr std::size_t fewest_changed_lines = 15;
 /// `sites` are those of the faulty program, and most of the lines are reached ones. The faulty
 /// line is rewritten too if it can be, so that the form of its edit does not give it away.
 std::vector<FileEdit> propose_rewrites(const std::vector<Site>& sites, const Fault& fault,
-                                   Chance& chance);
+                                       Chance& chance);
 
 }  // namespace culprit::evaluation

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "analysis/evidence/spectrum.h"
+#include "analysis/support/scanning.h"
 #include "analysis/support/tokens.h"
 #include "analysis/support/words.h"
-#include "analysis/support/scanning.h"
 
 namespace culprit::evaluation {
 namespace {

@@ -56,7 +56,9 @@ struct FileEdit {
 
 /// Replaces a part of the site's file.
 inline FileEdit edit_of(const Site& site, std::string_view part, std::string text) {
-  return {site.file, {static_cast<std::uint32_t>(part.data() - site.source.data()), static_cast<std::uint32_t>(part.size()), std::move(text)}};
+  return {site.file,
+          {static_cast<std::uint32_t>(part.data() - site.source.data()),
+           static_cast<std::uint32_t>(part.size()), std::move(text)}};
 }
 
 /// The new text of the files that are edited. The edits must not overlap.

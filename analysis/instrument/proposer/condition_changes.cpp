@@ -82,7 +82,8 @@ void unwrap(Workshop& shop, const Site& site, const WantedLine& line, const IfSt
   if (block != nullptr && block->size() != 1) return;
   const auto body = shop.file.statement_span(block ? *block->body_front() : *choice.getThen());
   if (!body || !whole->holds(*body)) return;
-  const std::string dropped = shop.file.text({site.span().end, body->begin}) + shop.file.text({body->end, whole->end});
+  const std::string dropped =
+      shop.file.text({site.span().end, body->begin}) + shop.file.text({body->end, whole->end});
   if (has_any(dropped, {"//", "/*", "#"})) return;
   shop.propose(line,
                {.kind = ChangeKind::dropped,

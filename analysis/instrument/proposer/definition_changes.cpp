@@ -87,7 +87,8 @@ void change_definitions(Workshop& shop, const Site& site, const Expr& use, Duty 
   const auto* name = dyn_cast<DeclRefExpr>(&use);
   if (const auto value = constant_value(use, shop.file)) {
     // A macro that is a condition is a switch, and may be the one for the product's own checks.
-    const bool is_switch = duty == Duty::condition || duty == Duty::part_of_condition || duty == Duty::other;
+    const bool is_switch =
+        duty == Duty::condition || duty == Duty::part_of_condition || duty == Duty::other;
     if (!is_switch) change_macro(shop, line, use, *value);
   } else if (name != nullptr && isa<VarDecl>(name->getDecl())) {
     change_variable(shop, line, *cast<VarDecl>(name->getDecl()));

@@ -57,8 +57,9 @@ class Leaf {
                isa<ArraySubscriptExpr>(leaf_)) {
       change_term(is_written_to,
                   name != nullptr ? by_breadth(line_, 3, 12) : by_breadth(line_, 1, 4));
-      if ((duty == Duty::argument || duty == Duty::result) && !is_written_to && leaf_.getType()->isIntegerType() &&
-          is_plain_number(leaf_.getType()) && by_breadth(line_, 0, 1) == 1) {
+      if ((duty == Duty::argument || duty == Duty::result) && !is_written_to &&
+          leaf_.getType()->isIntegerType() && is_plain_number(leaf_.getType()) &&
+          by_breadth(line_, 0, 1) == 1) {
         options_ = {{"0"}, {"1"}};
         offer(ChangeKind::constant, span_);
       }

@@ -162,7 +162,9 @@ class Changer {
     if (result->isBooleanType()) add("return false;");
     // Another type would change what is deduced.
     const auto* method = dyn_cast<CXXMethodDecl>(place.function);
-    const bool is_deduced = place.function->getDeclaredReturnType()->getContainedAutoType() != nullptr || (method != nullptr && method->getParent()->isLambda());
+    const bool is_deduced =
+        place.function->getDeclaredReturnType()->getContainedAutoType() != nullptr ||
+        (method != nullptr && method->getParent()->isLambda());
     if (is_deduced && !result->isSpecificBuiltinType(BuiltinType::Int)) return exits;
     if (result->isPointerType()) add("return " + shop_.style.null() + ";");
     if (result->isIntegerType() && !result->isEnumeralType() && !result->isBooleanType())
@@ -188,7 +190,8 @@ class Changer {
         made.insert(made.end(), {set("false"), set("true")});
       } else {
         made.push_back(set(term->type->isPointerType() ? shop_.style.null() : "0"));
-        if (term->type->isArithmeticType() || (term->type->isPointerType() && term->type->getPointeeType()->isAnyCharacterType())) {
+        if (term->type->isArithmeticType() ||
+            (term->type->isPointerType() && term->type->getPointeeType()->isAnyCharacterType())) {
           (made.size() < 4 ? made : rarer).push_back(name + "++;");
           rarer.push_back(name + "--;");
         }

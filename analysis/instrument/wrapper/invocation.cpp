@@ -186,7 +186,8 @@ Invocation parse_invocation(const Words& arguments, std::string_view directory) 
   }
   add_default_outputs(invocation);
   invocation.is_feature_check = is_feature_check(invocation, directory);
-  if (!invocation.is_feature_check) invocation.was_strict = std::erase_if(invocation.arguments, is_strict) > 0;
+  if (!invocation.is_feature_check)
+    invocation.was_strict = std::erase_if(invocation.arguments, is_strict) > 0;
   return invocation;
 }
 

@@ -167,7 +167,8 @@ CompilerCall describe(const Invocation& invocation) {
                        .sources = absolute_paths(invocation.sources),
                        .objects = absolute_paths(invocation.other_inputs),
                        .links = invocation.goal == Goal::link,
-                       .was_strict = invocation.was_strict, .directory = fs::current_path()};
+                       .was_strict = invocation.was_strict,
+                       .directory = fs::current_path()};
   for (const char* variable : search_variables) {
     const char* value = std::getenv(variable);
     call.search_paths.emplace_back(value != nullptr ? value : "");

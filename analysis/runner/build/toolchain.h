@@ -48,8 +48,8 @@ struct CompilerCall {
   std::vector<std::string> search_paths;  ///< The values of search_variables.
   std::uint32_t milliseconds = 0;
 
-  CULPRIT_FIELDS(outputs, sources, objects, headers, links, finished, was_strict, arguments, directory,
-                 search_paths, milliseconds)
+  CULPRIT_FIELDS(outputs, sources, objects, headers, links, finished, was_strict, arguments,
+                 directory, search_paths, milliseconds)
 };
 
 class Toolchain {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <sstream>
 
+#include "analysis/runner/test_limits.h"
 #include "analysis/runner/testing/names.h"
 #include "analysis/support/error.h"
-#include "analysis/runner/test_limits.h"
 
 namespace culprit {
 namespace {

@@ -47,8 +47,8 @@ class Warden {
 
   Report run(const Job& job) {
     const bool is_same_layer = job.layer == mounts_.layer();
- if (!is_same_layer) end_all();
- if (!is_same_layer || !job.keeps_files) mounts_.prepare(job.layer);
+    if (!is_same_layer) end_all();
+    if (!is_same_layer || !job.keeps_files) mounts_.prepare(job.layer);
     const Server* server = job.fork_at && fits(job.call) ? server_for(job) : nullptr;
     if (job.fork_at && server == nullptr) return {.end = End::not_started};
 

@@ -13,8 +13,8 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "analysis/support/arguments.h"
 #include "analysis/runner/test_limits.h"
+#include "analysis/support/arguments.h"
 
 namespace culprit::sandbox {
 namespace {
