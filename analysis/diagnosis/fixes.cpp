@@ -47,7 +47,7 @@ struct Hunk {
 
 /// As git writes it, so that `patch` takes any name.
 std::string diff_name(std::string_view side, const std::string& file) {
-  const std::string name = fmt::format("{}/{}", side, file);
+  std::string name = fmt::format("{}/{}", side, file);
   const auto is_plain = [](unsigned char c) { return c > ' ' && c != '"' && c != '\\'; };
   if (std::ranges::all_of(name, is_plain)) return name;
   std::string quoted;

@@ -89,6 +89,7 @@ std::map<SourceLine, Breadth> Agenda::wishes(std::size_t round, double least_val
   constexpr double likeliest_change = 0.2;
   constexpr double likeliest_wide_change = 0.01;
   std::vector<std::pair<const SourceLine*, const LineState*>> ranked;
+  ranked.reserve(lines_.size());
   for (const auto& [place, line] : lines_) ranked.emplace_back(&place, &line);
   std::ranges::stable_sort(ranked, std::greater(),
                            [](const auto& entry) { return entry.second->weight; });

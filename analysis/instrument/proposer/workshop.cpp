@@ -98,7 +98,7 @@ void Workshop::offer(const Site& site, Change change, Span part, Span shown,
 
 std::string Workshop::quoted(const std::string& code) const {
   constexpr std::size_t longest = 70;
-  const std::string line = file.on_one_line(code).value_or("this");
+  std::string line = file.on_one_line(code).value_or("this");
   if (line.size() <= longest) return line;
   std::size_t end = longest;
   while ((line[end] & 0xc0) == 0x80 && end > 0) --end;
