@@ -287,6 +287,7 @@ class Trainer {
           tilted[cell] *= std::exp(logs[mode] + logs[modes_ + base.own]);
         }
         std::vector<double> each;
+        each.reserve(cells_.first.size());
         for (std::size_t i = 0; i < cells_.first.size(); ++i) {
           each.push_back(std::log(
               normalise(std::span(tilted).subspan(cells_.first[i], cells_.centres[i].size()))));

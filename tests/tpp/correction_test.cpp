@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 
 #include "analysis/tpp/em.h"
+#include "tests/tpp/random_cases.h"
 
 namespace culprit::tpp::test {
 namespace {
@@ -45,7 +46,7 @@ class Correction : public testing::Test {
         .probability({.kind = kind, .line = {"a.c", 2}, .rank = rank, .alternatives = 8});
   }
 
-  Random random_{1};
+  Random random_ = seeded(1);
   Program program_;
   Model model_ = random_model({}, 1, 1, random_);
 };

@@ -220,7 +220,7 @@ TEST(Inference, ATiltedNetworkIsTheOldOneTimesItsFactors) {
 }
 
 TEST(Inference, ALargeTreeDoesNotUnderflow) {
-  Random random(1);
+  Random random = seeded(1);
   const Model model = random_deep_model(3, random);
   const Specimen specimen = draw(model, random_tree(20'000, 5'000, random), 0.1, random);
   const Grounding grounding(model, specimen.observed());
@@ -241,6 +241,7 @@ TEST(Grammar, ALineBelongsToTheSmallestConstructThatHoldsItAndUnusedCodeIsLeftOu
   const std::vector<std::vector<std::uint32_t>> lines = {{4, 7}, {9}, {11, 12}};
   const Tree tree = parse_tree(syntax, lines);
   std::vector<Production> productions;
+  productions.reserve(tree.nodes.size());
   for (const Tree::Node& node : tree.nodes) productions.push_back(node.symbol.production);
   using enum Production;
   EXPECT_THAT(productions, testing::ElementsAre(function, block, branch, logic, comparison, name,

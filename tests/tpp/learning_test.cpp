@@ -53,7 +53,7 @@ Unit product_favouring(Value value, std::initializer_list<std::uint32_t> attribu
 }
 
 TEST(Em, RecoversAPlantedModel) {
-  Random random(3);
+  Random random = seeded(3);
   Model planted = random_model(attributes_with({3, 3, 3, 3}), 2, 1, random);
   const std::array clean = {planted.network.add(product_favouring(0, {0, 1, 2, 3})),
                             planted.network.add(product_favouring(1, {0, 1, 2, 3}))};
@@ -183,7 +183,7 @@ class Ranking : public testing::Test {
     return decode_model(encode_model(train(examples_, options_)));
   }
 
-  Random random_{5};
+  Random random_ = seeded(5);
   std::vector<Bug> training_{1500};
   std::vector<Bug> held_out_{1500};
   std::vector<Example> examples_;

@@ -19,7 +19,7 @@ using testing::ThrowsMessage;
 constexpr std::string_view magic = "culprit model\n";
 
 TEST(ModelFile, KeepsTheDistribution) {
-  Random random(1);
+  Random random = seeded(1);
   Model model = random_deep_model(2, random);
   model.corrections = {{"guard", 2.5}};
   const Model copy = decode_model(encode_model(model));
@@ -43,7 +43,7 @@ TEST(ModelFile, OfTheFirstVersionStillOpens) {
 }
 
 TEST(ModelFile, ThatIsDamagedIsRefusedByName) {
-  Random random(2);
+  Random random = seeded(2);
   const std::string bytes = encode_model(random_model(attributes_with({2, 3}), 1, 1, random));
   for (std::size_t i = 0; i < bytes.size(); ++i) {
     EXPECT_THROW(decode_model(bytes.substr(0, i)), Error);
@@ -65,7 +65,7 @@ TEST(ModelFile, ThatIsDamagedIsRefusedByName) {
 }
 
 TEST(ModelFile, WithARightChecksumIsRefusedOrSafeToUse) {
-  Random random(3);
+  Random random = seeded(3);
   const Model model = random_model(attributes_with({2, 3}), 2, 2, random);
   const std::string bytes = encode_model(model);
   std::uint64_t number = 0;

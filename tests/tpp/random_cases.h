@@ -5,6 +5,8 @@
 
 namespace culprit::tpp::test {
 
+inline Random seeded(std::uint64_t seed) { return Random(seed); }
+
 /// A tree with all that is observed of it.
 struct Specimen {
   Tree tree;
