@@ -1,6 +1,8 @@
 // A reliability diagram, as SVG.
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "analysis/evaluation/report.h"
 #include "analysis/evaluation/summary.h"
 #include "analysis/support/text.h"
@@ -54,8 +56,8 @@ std::string reliability_plot(const Evaluation& evaluation) {
     svg += line(stated, right.low, stated, right.high, "#1f5fa8");
     svg += fmt::format("<circle cx=\"{:.1f}\" cy=\"{:.1f}\" r=\"3.5\" fill=\"#1f5fa8\"/>\n",
                        x_of(stated), y_of(right.value));
-    svg += label(x_of(stated) + 6, y_of(right.value) + 11, std::to_string(bugs),
-                 " text-anchor=\"start\" fill=\"#1f5fa8\"");
+    svg += label(x_of(stated) + 6, std::min(y_of(right.value) + 11, y_of(0) - 3),
+                 std::to_string(bugs), " text-anchor=\"start\" fill=\"#1f5fa8\"");
   }
   return svg + "</svg>\n";
 }
