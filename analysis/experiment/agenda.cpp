@@ -74,14 +74,19 @@ std::optional<std::pair<std::uint32_t, std::uint32_t>> window_of(std::uint32_t n
   return std::pair(execution, execution);
 }
 
+/// A line with a fix takes nearly all probability, which would end the search early. So it keeps
+/// its weight, and the others share the probability as if it were innocent.
 void Agenda::weigh(const Diagnosis& diagnosis) {
+  double unfixed = 0;
+  for (const Suspect& suspect : diagnosis.suspects)
+    unfixed += suspect.fixes.empty() ? suspect.probability : 0;
   for (const Suspect& suspect : diagnosis.suspects) {
     const SourceLine place{suspect.location.file, suspect.line()};
-    if (!suite_.lines.contains(place)) continue;
+    if (!suite_.lines.contains(place) || !suspect.fixes.empty() || unfixed == 0) continue;
     const auto [entry, is_new] = lines_.try_emplace(place);
     LineState& line = entry->second;
     if (is_new) line.first_probability = suspect.probability;
-    line.weight = std::pow(line.first_probability * suspect.probability, temper / 2);
+    line.weight = std::pow(line.first_probability * suspect.probability / unfixed, temper / 2);
   }
 }
 

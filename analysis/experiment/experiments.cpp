@@ -60,12 +60,8 @@ class Search {
       const bool has_asked = gather_proposals(round);
       if (!run_round(round) && !has_asked) return true;
       if (!obstacle_.empty() && lab_.ledger.experiments() == 0 && round > 0) return true;
-      // Once there is a fix, its line takes nearly all probability, which would end the search
-      // early.
-      if (lab_.ledger.fixes(Standing::verified).empty()) {
-        const Findings findings = lab_.ledger.findings();
-        agenda_.weigh(rank(lab_.specimen, &findings));
-      }
+      const Findings findings = lab_.ledger.findings();
+      agenda_.weigh(rank(lab_.specimen, &findings));
       report(0);
     }
   } catch (const Cancelled&) {
@@ -219,13 +215,17 @@ class Search {
   }
 
   /// What is much less likely than a verified fix is not worth the wait. The more tests stand
-  /// behind the fix, the sooner the search ends.
+  /// behind the fix, the sooner the search ends. A single failing test is cured by chance most
+  /// often.
   void note_verified(const Ledger::Entry& fix) {
     constexpr double with_no_tests = 1000;
     constexpr double with_many_tests = 20;
-    const double tests =
-        static_cast<double>(lab_.suite.lines.at(fix.cure.change.line).passing.size());
-    const double reach = std::max(with_many_tests, with_no_tests / std::sqrt(1 + (4 * tests)));
+    constexpr double chance_of_one_cure = 9;
+    const LineFacts& facts = lab_.suite.lines.at(fix.cure.change.line);
+    const auto passing = static_cast<double>(facts.passing.size());
+    const auto failing = static_cast<double>(facts.failing.size());
+    const double reach = std::max(with_many_tests, with_no_tests / std::sqrt(1 + (4 * passing))) *
+                         (1 + (chance_of_one_cure / (failing * failing)));
     const std::scoped_lock lock(mutex_);
     best_value_ = std::max(best_value_.load(), fix.value);
     if (lab_.suite.groups.size() == 1)

@@ -29,9 +29,10 @@ auto merit(const Ledger::Entry& entry) {
   const Cure& cure = entry.cure;
   const double unbroken = 1 - (cure.passing_broken / (cure.passing_tried + 1.0));
   const double cured = static_cast<double>(cure.cured.size()) / std::max(1U, cure.failing_tried);
-  return std::tuple(cure.standing,
-                    cure.standing == Standing::no_fix ? cured * unbroken * unbroken : 1,
-                    entry.value);
+  // The edits settle ties, which would otherwise go to the quicker thread.
+  return std::make_tuple(cure.standing,
+                         cure.standing == Standing::no_fix ? cured * unbroken * unbroken : 1,
+                         entry.value, std::cref(cure.change.edits));
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "analysis/runtime/marks.h"
+#include "analysis/support/words.h"
 
 namespace culprit::experiment {
 namespace {
@@ -32,6 +33,8 @@ bool has_improved(const Rig& rig, const Run& run) {
   if (before.verdict == Verdict::crashed)
     return run.verdict == Verdict::crashed && run.steps > before.steps + (before.steps / 10) + 50;
   if (run.is_abnormal()) return false;
+  if (run.progress.assertions > before.progress.assertions) return true;
+
   if (!rig.expected_output.empty()) return right_output(rig, run) > right_output(rig, before);
   const auto old_failures = before.failures();
   const auto new_failures = run.failures();
@@ -56,7 +59,9 @@ Manner narrowed(Manner manner, const Run& whole, const TestCase& test) {
   const std::uint32_t before =
       failure != failures.end() ? (*failure)->boundaries : whole.progress.boundaries;
   manner.fork_at = before - std::min(before, checks_before_failure);
-  if (before < whole.progress.boundaries || (before > 0 && whole.is_abnormal()))
+  // A command that is cut short has no verdict.
+  if (test.name != test.command &&
+      (before < whole.progress.boundaries || (before > 0 && whole.is_abnormal())))
     manner.stop_at = before + 1;
   return manner;
 }
@@ -80,7 +85,8 @@ std::optional<Rig> Screen::rig_for(const Worker& worker, TestId id, Manner manne
     return std::nullopt;
   if (manner.stop_at != 0 && run.failures().empty() && run.verdict != test.details().verdict)
     return std::nullopt;
-  if (run.verdict != Verdict::timeout) rig.manner.fuel = fuel_for_mending(run.steps, suite_);
+  const Run& longest = model != nullptr && manner.stop_at == 0 ? model->unchanged : run;
+  if (run.verdict != Verdict::timeout) rig.manner.fuel = fuel_for_mending(longest.steps, suite_);
   rig.repeats_output = first.output == run.output;
   const TestCommand& command = *test.command;
   if (command.expected_output)
@@ -141,8 +147,13 @@ bool Screen::is_switched_off(const Rig& rig, const Run& run) const {
   // A test that passes has come at least as far as where it failed, unless that was a runaway.
   const bool ran_away = before.verdict == Verdict::timeout ||
                         (before.is_abnormal() && before.steps > suite_.most_steps);
-  return rig.has_hidden_oracle && !ran_away && before.steps > long_run &&
-         (before.is_abnormal() || !before.output.empty()) &&
+  if (!rig.has_hidden_oracle || ran_away) return false;
+  if (before.progress.assertions > 0) {
+    // A script that died between two assertions has more to do once it is mended.
+    return run.progress.assertions == before.progress.assertions && run.steps <= before.steps &&
+           !has_any(lower(before.output), {"assert"}) && !before.output.empty();
+  }
+  return before.steps > long_run && (before.is_abnormal() || !before.output.empty()) &&
          static_cast<double>(run.steps) < least_share * static_cast<double>(before.steps);
 }
 

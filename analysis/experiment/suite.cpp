@@ -126,13 +126,22 @@ Trace trace_of(const TestResult& result, const Evidence& evidence) {
 std::vector<Test> tests_of(const Specimen& specimen) {
   std::map<std::string_view, const TestCommand*> commands;
   for (const TestCommand& command : specimen.build.tests) commands[command.name] = &command;
+  std::set<FunctionId> asserting;
+  for (const auto& [id, function] : specimen.evidence.program.functions) {
+    if (function->role == Role::product && names_script_assertion(function->name))
+      asserting.insert(id);
+  }
   std::vector<Test> tests;
   for (const TestResult& result : specimen.evidence.results) {
     if (!commands.contains(result.test.command) || !counts(result.test)) continue;
     Test& test = tests.emplace_back(Test{&result, commands[result.test.command]});
     for (const Visit& visit : trace_of(result, specimen.evidence).visits) {
       test.steps += visit.count;
-      if (specimen.evidence.catalog[visit.observation].probe == 0) test.calls += visit.count;
+      const Observation& observation = specimen.evidence.catalog[visit.observation];
+      if (observation.probe != 0) continue;
+      test.calls += visit.count;
+      if (asserting.contains(observation.function) && !is_judged_by_output(*test.command))
+        test.assertions += visit.count;
     }
   }
   return tests;
@@ -198,7 +207,9 @@ void Suite::add_double(TestId test) {
                                              .harness = original.command->harness});
   tests[test].alone = tests.size();
   by_command[&command] = {static_cast<TestId>(tests.size())};
-  tests.push_back({original.result, &command, original.steps, original.calls, std::nullopt, test});
+  tests.push_back(original);
+  tests.back().command = &command;
+  tests.back().original = test;
 }
 
 bool is_direct(const Command& command, const Specimen& specimen) {

@@ -26,6 +26,9 @@ struct Test {
   std::uint64_t steps = 0;  ///< As many as its trace counts.
   std::uint64_t calls = 0;  ///< About as many as the fewest steps that any build counts for it.
 
+  /// Those that the product made for it, as an interpreter does. 0 if its output gives the verdict.
+  std::uint64_t assertions = 0;
+
   /// A failing test that a script starts has a double, which runs its process alone and can be kept
   /// warm. The double only screens changes, and is in no group.
   std::optional<TestId> alone{};
@@ -74,6 +77,10 @@ struct Suite {
 
 inline bool needs_others(const TestCommand& command) {
   return !command.fixtures_required.empty() || !command.depends.empty();
+}
+
+inline bool is_judged_by_output(const TestCommand& command) {
+  return command.expected_output || !command.pass_patterns.empty();
 }
 
 /// Whether a command starts one of the traced programs itself, and not through a script.

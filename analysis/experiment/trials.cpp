@@ -46,6 +46,18 @@ void add_set_up(const TestCommand& command, const std::vector<TestCommand>& all,
 /// A test that finds none of its files may pass by doing nothing.
 bool has_done_little(const Run& run, const Test& test) { return 4 * run.steps < 3 * test.calls; }
 
+std::uint64_t assertions_of(const Tests& tests, const Suite& suite) {
+  std::uint64_t assertions = 0;
+  for (const TestId id : tests) assertions += suite.tests[id].assertions;
+  return assertions;
+}
+
+/// An interpreter that leaves a script in the middle may well say that all went well.
+bool has_skipped_assertions(const Run& run, const Tests& tests, const Suite& suite) {
+  return run.events.empty() && run.checks() == 0 &&
+         run.progress.assertions < assertions_of(tests, suite);
+}
+
 /// What the marks of one run say.
 struct Marks {
   struct Case {
@@ -165,7 +177,7 @@ sandbox::Job Trials::job_for(const Version& version, const Tests& tests, const M
   std::set<const TestCommand*> seen = {&command};
   add_set_up(command, specimen_.build.tests, fixtures, seen);
   for (const TestCommand* fixture : fixtures) job.set_up.push_back(call_of(fixture->command));
-  if (command.expected_output || !command.pass_patterns.empty() || !command.fail_patterns.empty()) {
+  if (is_judged_by_output(command) || !command.fail_patterns.empty()) {
     job.output_limit = std::uint32_t{16} << 20;
   }
 
@@ -174,6 +186,7 @@ sandbox::Job Trials::job_for(const Version& version, const Tests& tests, const M
   orders.first_execution = version.first_execution;
   orders.last_execution = version.last_execution;
   orders.census_slots = manner.census_slots;
+  orders.counts_assertions = assertions_of(tests, suite_) > 0;
   orders.stop_at = manner.stop_at;
   orders.stops_after_failure = manner.stops_after_failure;
   orders.watched_line = first.details().failure.value_or(SourceLine()).line;
@@ -253,12 +266,11 @@ std::vector<Fate> Trials::fates(const Run& run, const Tests& tests) {
                      })));
   // A program may also pass by leaving in the middle, with a status that says all is well.
   const bool has_left_early =
-      all_pass && (run.progress.boundaries < habits.checks - (habits.checks / 10) ||
-                   std::ranges::any_of(
-                       marks.cases,
-                       [&](const auto& entry) {
-                         return !entry.second.has_ended && !known.contains(entry.first);
-                       }));
+      all_pass && (run.checks() < habits.checks - (habits.checks / 10) ||
+                   has_skipped_assertions(run, tests, suite_) ||
+                   std::ranges::any_of(marks.cases, [&](const auto& entry) {
+                     return !entry.second.has_ended && !known.contains(entry.first);
+                   }));
   const bool has_no_news = std::ranges::count(fates, Fate::not_run) == std::ssize(fates);
   if (has_no_news ||
       ((has_new_trouble || has_left_early) && std::ranges::count(fates, Fate::failed) == 0))
@@ -310,7 +322,7 @@ std::optional<Manner> Trials::manner_for(const Worker& worker, const std::string
     standings_[id] = {.is_checked = true, .selects = manner.selects, .has_own_marks = has_marks};
     habits.needs_cold_start |= !manner.fork_at;
     if (is_hung) return manner;
-    if (marks.cases.empty()) habits.checks = unchanged.progress.boundaries;
+    if (marks.cases.empty()) habits.checks = unchanged.checks();
     habits.milliseconds = std::max(habits.milliseconds, unchanged.milliseconds);
     habits.overhead_steps =
         std::max(habits.overhead_steps, unchanged.steps - std::min(unchanged.steps, test.steps));

@@ -43,6 +43,8 @@ struct Run : sandbox::Report {
   std::uint64_t steps = 0;
 
   bool is_abnormal() const { return verdict == Verdict::crashed || verdict == Verdict::timeout; }
+  /// The boundaries that test code has passed.
+  std::uint32_t checks() const { return progress.boundaries - progress.assertions; }
   std::vector<const CulpritTrialEvent*> failures() const;
 };
 

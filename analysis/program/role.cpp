@@ -216,4 +216,8 @@ Classification classify(std::string_view path, std::string_view text,
   return {Role::product, "the project's own code"};
 }
 
+bool names_script_assertion(std::string_view function) {
+  return ends_with_any(function, {"_assert", "Assert", "::assert"}) || function == "assert";
+}
+
 }  // namespace culprit

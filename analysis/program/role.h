@@ -51,4 +51,8 @@ struct Classification {
 Classification classify(std::string_view path, std::string_view text,
                         const std::vector<RoleRule>& rules);
 
+/// Whether a product's function is how its test scripts check things, as an interpreter's
+/// `builtin_assert` is.
+bool names_script_assertion(std::string_view function);
+
 }  // namespace culprit

@@ -37,6 +37,9 @@ extern uint32_t __culprit_site_line;
 /* A test's own loop has counted one further, so the test is slow and not stuck. */
 void __culprit_advance(void);
 
+/* The one call that is in product code: at the start of an assertion that test scripts use. */
+void __culprit_asserting(void);
+
 /* `frame` is where the function keeps its return address. If the result is true, it returns at
    once. */
 int __culprit_enter(struct CulpritRoutine* routine, void* const* frame);

@@ -35,3 +35,6 @@ CULPRIT_EXPORT void __culprit_mark(unsigned kind, const char* name, const char* 
   if (kind == culprit_mark_test_begin) shadow_clear_all();
   errno = saved_errno;
 }
+
+/* A trace counts the calls of every function anyway. */
+CULPRIT_EXPORT void __culprit_asserting(void) {}

@@ -55,6 +55,34 @@ int cube(int x) {
   return power(3, x);  // FAULT
 })c", {"power(2, 5) == 32", "power(5, 2) == 25", "cube(3) == 27", "cube(2) == 8", "cube(5) == 125"},
      "return power(x, 3);  // FAULT"},
+        {"Address", R"c(
+static void bump(int* counter) { *counter += 7; }
+int bumped(int* total) {
+  int own = *total * *total;
+  bump(total);  // FAULT
+  return own - *total;
+}
+int twice(int x) { bump(&x); bump(&x); return x; })c",
+     {"twice(1) == 15", "({ int t = 3; bumped(&t) == 13 && t == 3; })", "({ int t = 5; bumped(&t) == 27; })"},
+     "bump(&own);  // FAULT"},
+    {"Quote", R"c(
+int opening(int is_raw) { return is_raw ? '\'' : '"'; }
+int closing(int is_raw) {
+  if (!is_raw) return opening(0);
+  return '&';  // FAULT
+})c", {"opening(1) == 39", "closing(0) == 34", "closing(1) == 39"}, "return '\\'';  // FAULT"},
+    {"BorrowedTest", R"c(
+#define IS_DIGIT(c) ((c) >= '0' && (c) <= '9')
+#define IS_HEX_DIGIT(c) (IS_DIGIT(c) || ((c) >= 'a' && (c) <= 'f'))
+int decimals(const char* s) { int n = 0; while (IS_DIGIT(s[n])) ++n; return n; }
+int bytes(const char* s) { int n = 0; while (IS_HEX_DIGIT(s[n])) ++n; return n / 2; }
+int colour(const char* s) {
+  int n = 1;
+  while (IS_DIGIT(s[n]))  // FAULT
+    ++n;
+  return n;
+})c", {"colour(\"#12x\") == 3", "colour(\"#\") == 1", "colour(\"#1af;\") == 4", "colour(\"#c0ffeez\") == 7"},
+     "while (IS_HEX_DIGIT(s[n]))  // FAULT"},
     {"MacroDefinition", R"c(
 #define ADULT 19
 int may_vote(int age) { return age / ADULT; }

@@ -173,6 +173,49 @@ TEST(SwitchingOff, AnInterpreterThatStopsCheckingOrStopsEarlyIsNoCure) {
   }
 }
 
+TEST(SwitchingOff, LeavingAScriptBeforeItsAssertionsIsNoCure) {
+  const Scratch project({{"culprit.toml", R"(build = "$CC calc.c -o calc"
+      [[test]]
+      command = "./calc 34+7=52+7="
+      [[test]]
+      command = "./calc 11+2=82/4=63/2="
+      [[test]]
+      command = "./calc 22+4=05/0=72+9=71+8="
+      )"},
+                         {"calc.c", R"(#include <stdio.h>
+      #include <stdlib.h>
+      static void script_assert(int holds) {
+        if (!holds) puts("assertion failed"), exit(1);
+      }
+      int main(int count, char** words) {
+        int stack[64], size = 0;
+        for (const char* next = words[1]; *next; ++next) {
+          if (*next >= '0' && *next <= '9') {
+            stack[size++] = *next - '0';
+            continue;
+          }
+          const int right = stack[--size];
+          const int left = stack[--size];
+          if (*next == '/') {
+            if (left == 0) {  // FAULT
+              puts("division by zero");
+              return 2;
+            }
+            stack[size++] = left / right;
+          }
+          if (*next == '+') stack[size++] = left + right;
+          if (*next == '=') script_assert(left == right);
+        }
+        return 0;
+      })"}});
+  const json report = json::parse(project.sh("culprit run --budget 120 --format json").out);
+  EXPECT_EQ(report["suspects"][0]["line"], project.line_of("calc.c", "FAULT"));
+  EXPECT_EQ(report["suspects"][0]["fixes"].at(0)["verified"], true);
+  for (const Cure& cure : findings_of(project).cures) {
+    EXPECT_THAT(cure.change.action, testing::Not(testing::ContainsRegex("break;|return 0;")));
+  }
+}
+
 TEST(TrialRuntime, HasEverySymbolThatTracedProgramsNeed) {
   const Output missing = Scratch().sh(R"sh(cd "$(dirname "$(command -v culprit)")/../lib/culprit"
       symbols() { nm -D --defined-only "$1" | grep -o '__culprit_.*'; }

@@ -64,8 +64,10 @@ void prepare_for_trials(llvm::Module& module, ProjectFiles& files) {
     const clang::FunctionDecl* definition = definitions.lookup(&code);
     const SourceFile* file = definition ? files.place(definition->getEndLoc()).file : nullptr;
     if (file == nullptr || code.hasFnAttribute(llvm::Attribute::Naked)) continue;
-    const Role role = is_test_case(name_of(*definition)) ? Role::test : file->classification.role;
+    const std::string name = name_of(*definition);
+    const Role role = is_test_case(name) ? Role::test : file->classification.role;
     count_steps(code);
+    if (role == Role::product && names_script_assertion(name)) count_assertions(code);
     if (role == Role::test || role == Role::vendored) mark_harness(code, role);
   }
 }
@@ -128,6 +130,8 @@ class Instrumenter {
       if (role == Role::product) source = map_source(*definition, files_);
       functions_.push_back(
           instrument_function(code, std::move(function), source ? &*source : nullptr));
+      if (role == Role::product && names_script_assertion(functions_.back().name))
+        count_assertions(code);
     } else {
       add_symbol(code, content);
     }

@@ -6,6 +6,15 @@
 #include <llvm/IR/Module.h>
 
 namespace culprit::plugin {
+namespace {
+
+void call_at_start(llvm::BasicBlock& block, llvm::StringRef name) {
+  llvm::IRBuilder<> builder(&block, block.getFirstNonPHIOrDbgOrAlloca());
+  builder.CreateCall(block.getModule()->getOrInsertFunction(name, builder.getVoidTy()))
+      ->setDoesNotThrow();
+}
+
+}  // namespace
 
 void count_steps(llvm::Function& code) {
   llvm::SmallVector<std::pair<const llvm::BasicBlock*, const llvm::BasicBlock*>> back_edges;
@@ -14,13 +23,11 @@ void count_steps(llvm::Function& code) {
   places.insert(&code.getEntryBlock());
   for (const auto& [from, head] : back_edges) places.insert(const_cast<llvm::BasicBlock*>(head));
 
-  const llvm::FunctionCallee step = code.getParent()->getOrInsertFunction(
-      "__culprit_step", llvm::Type::getVoidTy(code.getContext()));
-  for (llvm::BasicBlock* block : places) {
-    llvm::IRBuilder<>(block, block->getFirstNonPHIOrDbgOrAlloca())
-        .CreateCall(step)
-        ->setDoesNotThrow();
-  }
+  for (llvm::BasicBlock* block : places) call_at_start(*block, "__culprit_step");
+}
+
+void count_assertions(llvm::Function& code) {
+  call_at_start(code.getEntryBlock(), "__culprit_asserting");
 }
 
 }  // namespace culprit::plugin

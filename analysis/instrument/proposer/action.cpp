@@ -6,6 +6,7 @@
 #include <clang/Frontend/FrontendPluginRegistry.h>
 
 #include "analysis/instrument/proposer/workshop.h"
+#include "analysis/program/role.h"
 #include "analysis/support/files.h"
 
 namespace culprit::proposer {
@@ -87,7 +88,9 @@ class Consumer : public ASTConsumer {
     for (const auto& [offset, function] : finder.functions) {
       const auto begin = file.offset_of(function->getLocation()).value_or(offset);
       const auto end = file.offset_of(function->getBody()->getEndLoc());
-      if (!end || !shop.wants_any({std::min(begin, offset), *end})) continue;
+      if (!end || !shop.wants_any({std::min(begin, offset), *end}) ||
+          names_script_assertion(function->getNameAsString()))
+        continue;
       const Layout layout = lay_out(*function, file);
       for (const Site& site : layout.sites) change_expressions(shop, site);
       change_statements(shop, layout);

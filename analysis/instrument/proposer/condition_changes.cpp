@@ -1,5 +1,6 @@
 // Changes of conditions, and branches that are forced.
 #include <clang/AST/Stmt.h>
+#include <clang/Basic/CharInfo.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -63,6 +64,36 @@ void add_clauses(Workshop& shop, const Site& site, const Expr& condition, Span s
                 .from = plugin::terminal_of(condition)},
                span, span, options, forced_to(kind == ChangeKind::widened, shop, site, span));
   }
+}
+
+/// Puts another of the file's tests in place of a call or a macro, such as ISALNUM(c) for
+/// ISASCII(c).
+void borrow_test(Workshop& shop, const Site& site, const WantedLine& line, const Expr& condition,
+                 Span span) {
+  constexpr double least_likeness = 0.5;
+  const std::string text = shop.file.text(span);
+  const auto is_call = [](std::string_view code) {
+    if (code.starts_with('!')) code.remove_prefix(1);
+    return isAsciiIdentifierStart(code.front()) && code.find(')') == code.size() - 1;
+  };
+  if (!is_call(text)) return;
+  const auto in_same_sense = [&](const Snippet& other) -> const std::string& {
+    return other.text.starts_with('!') == text.starts_with('!') ? other.text : other.negation;
+  };
+  const auto fit = [&](const Snippet& other) {
+    const std::string& code = in_same_sense(other);
+    const double alike = is_call(code) && code != text ? likeness(text, code) : 0;
+    return alike >= least_likeness ? alike : 0;
+  };
+  std::vector<Option> options;
+  for (const Snippet* other :
+       shop.stock.best(Snippet::Kind::predicate, site.place, by_breadth(line, 3, 10), fit))
+    options.push_back({in_same_sense(*other)});
+  shop.offer(site,
+             {.kind = ChangeKind::callee,
+              .construct = condition.getStmtClassName(),
+              .from = plugin::terminal_of(condition)},
+             span, span, options);
 }
 
 /// Drops a whole `if`, or leaves only its body.
@@ -148,6 +179,7 @@ void change_condition(Workshop& shop, const Site& site, const Expr& condition, D
               .construct = condition.getStmtClassName(),
               .from = plugin::terminal_of(condition)},
              span, span, {{opposite, "!"}});
+  borrow_test(shop, site, line, condition, span);
   // Within an expression, a condition with another clause needs parentheses.
   const bool stands_alone = span == site.span() || isa<ReturnStmt>(site.code);
   const std::size_t most = is_whole ? by_breadth(line, 4, 48) : by_breadth(line, 0, 8);

@@ -21,9 +21,8 @@ bool is_plain_number(QualType type) {
 
 std::string character_literal(std::int64_t value) {
   if (value == 0) return "'\\0'";
-  if (value == '\n') return "'\\n'";
-  const bool is_plain = value >= ' ' && value <= '~' && value != '\'' && value != '\\';
-  return is_plain ? fmt::format("'{}'", static_cast<char>(value)) : "";
+  const bool is_text = (value >= ' ' && value <= '~') || value == '\t' || value == '\n';
+  return is_text ? fmt::format("{:?}", static_cast<char>(value)) : "";
 }
 
 std::string escaped(std::string_view text) {
@@ -56,7 +55,8 @@ class Leaf {
     } else if ((name != nullptr && isa<VarDecl>(name->getDecl())) ||
                isa<ArraySubscriptExpr>(leaf_)) {
       change_term(is_written_to,
-                  name != nullptr ? by_breadth(line_, 3, 12) : by_breadth(line_, 1, 4));
+                  name != nullptr ? by_breadth(line_, 3, 12) : by_breadth(line_, 1, 4),
+                  duty == Duty::argument);
       if ((duty == Duty::argument || duty == Duty::result) && !is_written_to &&
           leaf_.getType()->isIntegerType() && is_plain_number(leaf_.getType()) &&
           by_breadth(line_, 0, 1) == 1) {
@@ -187,19 +187,28 @@ class Leaf {
     offer(ChangeKind::text, span_);
   }
 
-  void change_term(bool is_written_to, std::size_t most) {
+  void change_term(bool is_written_to, std::size_t most, bool may_take_address = false) {
     const QualType type = leaf_.getType();
+    const auto is_pointed_to = [&](const Snippet& other) {
+      return type->isPointerType() && other.is_assignable && !other.text.starts_with('*') &&
+             !other.type->isCharType() &&
+             ASTContext::hasSameUnqualifiedType(type->getPointeeType(), other.type);
+    };
     const auto fit = [&](const Snippet& other) {
       if (other.text == text_ || (is_written_to && !other.is_assignable && !type->isArrayType()))
         return 0.0;
       const double alike = 1 + likeness(text_, other.text);
       if (ASTContext::hasSameUnqualifiedType(type, other.type)) return alike;
+      if (may_take_address && is_pointed_to(other)) return alike;
       const bool converts = is_plain_number(type) && is_plain_number(other.type) &&
                             (type->isFloatingType() || other.type->isIntegerType());
       return converts ? alike / 2 : 0;
     };
     for (const Snippet* other : shop_.stock.best(Kind::term, site_.place, most, fit)) {
-      add(other->text.starts_with('*') && is_written_to ? "(" + other->text + ")" : other->text);
+      const bool needs_group = other->text.starts_with('*') && is_written_to;
+      add(is_pointed_to(*other) ? "&" + other->text
+          : needs_group         ? "(" + other->text + ")"
+                                : other->text);
     }
     offer(ChangeKind::variable, span_);
   }

@@ -53,7 +53,7 @@ class Changer {
     if (line == nullptr) return;
     const std::vector<std::string> exits = exits_at(point.place, by_breadth(*line, 2, 4));
     const std::vector<std::string> statements =
-        statements_at(point.place, by_breadth(*line, 6, 44));
+        statements_at(point.place, by_breadth(*line, 10, 64));
     if (point.ends_case)
       insert(point, *line, ranked({}, ChangeKind::borrowed, "break", 0, 1), {"break;"});
     for (std::uint32_t rank = 0; rank < statements.size(); ++rank) {
@@ -172,7 +172,7 @@ class Changer {
     return exits;
   }
 
-  /// The file's own statements take turns with resets and steps of the terms at hand.
+  /// The file's own statements take turns with resets, steps and copies of the terms at hand.
   std::vector<std::string> statements_at(const Place& place, std::size_t most) const {
     const auto can_be_set = [](const Snippet& term) {
       return term.is_assignable && term.type->isScalarType() && !term.type->isEnumeralType() ? 1.0
@@ -197,6 +197,14 @@ class Changer {
         }
         if (term->type->isIntegerType()) rarer.push_back(set("1"));
       }
+      const auto is_like = [&](const Snippet& other) {
+        return other.text != term->text &&
+                       ASTContext::hasSameUnqualifiedType(other.type, term->type)
+                   ? 0.2 + likeness(other.text, term->text)
+                   : 0;
+      };
+      for (const Snippet* other : shop_.stock.best(Kind::term, place, 1, is_like))
+        rarer.push_back(set(other->text));
     }
     made.insert(made.end(), rarer.begin(), rarer.end());
     const auto own =

@@ -15,6 +15,7 @@ static struct CulpritTrial unwatched;
 struct CulpritTrial* trial = &unwatched;
 /* A copy, since a changed program may write anywhere. */
 static struct CulpritOrders orders;
+static bool has_harness;
 
 CULPRIT_EXPORT unsigned short __culprit_variants[culprit_most_slots];
 
@@ -62,8 +63,18 @@ static void stop(void) {
 
 static void pass_boundary(void) {
   const uint32_t boundary = ++trial->progress.boundaries;
-  if (fork_if_asked(boundary)) trial->progress.boundaries = boundary;
+  const uint32_t assertions = trial->progress.assertions;
+  if (fork_if_asked(boundary)) {
+    trial->progress.boundaries = boundary;
+    trial->progress.assertions = assertions;
+  }
   if (boundary == orders.stop_at) stop();
+}
+
+CULPRIT_EXPORT void __culprit_asserting(void) {
+  if (has_harness || !orders.counts_assertions) return;
+  ++trial->progress.assertions;
+  pass_boundary();
 }
 
 CULPRIT_EXPORT void __culprit_mark(unsigned kind, const char* name, const char* file, long number,
@@ -73,6 +84,7 @@ CULPRIT_EXPORT void __culprit_mark(unsigned kind, const char* name, const char* 
   static bool has_failed;
   (void)file;
   note_watched_line();
+  has_harness |= kind <= culprit_mark_framework;
   has_listener |= kind == culprit_mark_framework;
   if (kind == culprit_mark_left_out && has_failed && orders.stops_after_failure) stop();
   has_failed |= kind == culprit_mark_failure && test != 0;

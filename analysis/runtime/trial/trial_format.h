@@ -21,7 +21,8 @@ struct CulpritChoice {
   uint32_t variant;
 };
 
-/* A boundary is the start of a case, the end of a case with a listener, or the end of a check. */
+/* A boundary is the start of a case, the end of a case with a listener, or the end of a check.
+   Without any of those, it is the start of a script's assertion. */
 struct CulpritOrders {
   int64_t fuel; /* The steps that the run may take. */
   struct CulpritChoice choices[culprit_most_choices];
@@ -32,6 +33,7 @@ struct CulpritOrders {
   uint32_t watched_line; /* Of a check in test code. */
   /* Ends the process when a harness without a listener goes on from a case that has failed. */
   uint32_t stops_after_failure;
+  uint32_t counts_assertions;
   uint32_t stop_at; /* If not 0, the boundary at which to end the process. */
 };
 
@@ -50,6 +52,7 @@ struct CulpritProgress {
   int64_t fuel;
   uint32_t executions;
   uint32_t boundaries;
+  uint32_t assertions; /* Those that the product makes for a script. */
   uint32_t event_count;
   uint32_t watched_line_ran;
   uint32_t stopped;
