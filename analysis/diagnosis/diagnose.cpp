@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "analysis/diagnosis/definitions.h"
 #include "analysis/diagnosis/explainer.h"
 #include "analysis/diagnosis/fixes.h"
 #include "analysis/diagnosis/reach.h"
@@ -15,8 +16,6 @@
 namespace culprit {
 
 namespace {
-
-constexpr std::size_t longest_source_line = 400;
 
 class Diagnoser {
  public:
@@ -195,8 +194,7 @@ class Diagnoser {
       const std::string text = evidence_.read_source(place.file);
       for (std::size_t start = 0; start < text.size();
            start = std::min(text.find('\n', start), text.size()) + 1) {
-        file->second.emplace_back(trimmed(line_of(std::string_view(text).substr(start), 1))
-                                      .substr(0, longest_source_line));
+        file->second.push_back(shown_source(line_of(std::string_view(text).substr(start), 1)));
       }
     }
     return place.line >= 1 && place.line <= file->second.size() ? file->second[place.line - 1] : "";
@@ -226,6 +224,8 @@ class Diagnoser {
   void report_experiments(const Findings& findings) {
     diagnosis_.experiments = findings.experiments;
     std::ranges::copy(findings.notes, std::back_inserter(diagnosis_.notes));
+    if (is_learned(options_.method))
+      add_definitions(diagnosis_, findings, options_.dismissed, evidence_.read_source);
     add_fixes(diagnosis_, findings, evidence_.read_source);
   }
 

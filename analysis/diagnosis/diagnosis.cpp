@@ -17,6 +17,11 @@ Method parse_method(std::string_view name) {
   return static_cast<Method>(found - method_names.begin());
 }
 
+std::string shown_source(std::string_view line) {
+  constexpr std::size_t longest = 400;
+  return std::string(trimmed(line).substr(0, longest));
+}
+
 std::string summary_of(const Suspect& suspect) {
   if (suspect.explanation) return fmt::to_string(fmt::join(suspect.explanation->sentences, " "));
   return fmt::format("This ran in {} and {}.", counted(suspect.failing_tests, "failing test"),

@@ -111,6 +111,9 @@ struct Suspect {
   std::uint32_t line() const { return location.range.begin.line; }
 };
 
+/// A line as Suspect::source has it.
+std::string shown_source(std::string_view line);
+
 /// The explanation as one paragraph, or how many tests ran the line if it has none.
 std::string summary_of(const Suspect& suspect);
 

@@ -117,12 +117,16 @@ Fix fix_of(const Cure& cure, const std::string& text, const std::vector<TestCase
 
 }  // namespace
 
-void add_fixes(Diagnosis& diagnosis, const Findings& findings,
-               const std::function<std::string(const std::string&)>& read_source) {
+void add_fixes(Diagnosis& diagnosis, const Findings& findings, const ReadSource& read_source) {
+  std::set<SourceLine> suspected;
+  for (const Suspect& suspect : diagnosis.suspects)
+    suspected.insert({suspect.location.file, suspect.line()});
   std::multimap<SourceLine, const Cure*> fixes;
   for (const Cure::Standing standing : {Cure::Standing::verified, Cure::Standing::unverified}) {
     for (const Cure& cure : findings.cures) {
-      if (cure.standing == standing) fixes.emplace(cure.change.line, &cure);
+      if (cure.standing != standing) continue;
+      const auto defined = definition_line(cure.change, read_source);
+      fixes.emplace(defined && suspected.contains(*defined) ? *defined : cure.change.line, &cure);
     }
   }
   std::uint32_t number = 0;

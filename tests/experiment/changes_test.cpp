@@ -84,12 +84,20 @@ int colour(const char* s) {
 })c", {"colour(\"#12x\") == 3", "colour(\"#\") == 1", "colour(\"#1af;\") == 4", "colour(\"#c0ffeez\") == 7"},
      "while (IS_HEX_DIGIT(s[n]))  // FAULT"},
     {"MacroDefinition", R"c(
-#define ADULT 19
+#define ADULT 19  // FAULT
 int may_vote(int age) { return age / ADULT; }
-int years_left(int age) { return ADULT - age; }  // FAULT
+int years_left(int age) { return ADULT - age; }
 int months(void) { return 12 * ADULT; }
 int all(int age) { return years_left(age) + may_vote(age) + months(); })c",
-     {"may_vote(30) == 1", "all(10) == 224", "all(18) == 217", "years_left(2) == 16"}, "#define ADULT 18"},
+     {"may_vote(30) == 1", "all(10) == 224", "all(18) == 217", "years_left(2) == 16"}, "#define ADULT 18  // FAULT"},
+    {"ArraySize", R"c(
+#include <string.h>
+static char name[4];  // FAULT
+int keep(const char* text) {
+  if (strlen(text) >= sizeof name) return -1;
+  return strlen(strcpy(name, text)) * sizeof name;
+})c", {"keep(\"\") == 0", "keep(\"ada\") == 120", "keep(\"grace\") == 200"},
+     "static char name[40];  // FAULT"},
     {"NarrowedCondition", R"c(
 struct node { int value; struct node* next; };
 int starts_pair(struct node* n) {
