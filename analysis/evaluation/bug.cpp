@@ -5,11 +5,12 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
-#include <charconv>
+
 #include <sstream>
 #include <utility>
 
 #include "analysis/runner/testing/names.h"
+#include "analysis/support/scanning.h"
 
 namespace culprit::evaluation {
 namespace {
@@ -100,12 +101,10 @@ class CaseReader {
   }
 
   SourceLine fault(const std::string& place, const toml::node& value) const {
-    const std::size_t colon = place.rfind(':');
-    const fs::path file = place.substr(0, colon);
-    const char* const end = place.data() + place.size();
-    std::uint32_t line = 0;
-    if (colon == std::string::npos || !file.is_relative() ||
-        std::from_chars(place.data() + colon + 1, end, line).ptr != end || line == 0) {
+    std::string_view path = place;
+    const std::uint32_t line = take_last_number(path).value_or(0);
+    const fs::path file = path;
+    if (line == 0 || !file.is_relative()) {
       fail(value.source(), fmt::format("the fault '{}' is not FILE:LINE", place),
            "Give a path relative to the project's root, and a line from 1.");
     }

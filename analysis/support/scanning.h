@@ -3,6 +3,10 @@
 
 #include <algorithm>
 #include <cctype>
+#include <charconv>
+#include <cstdint>
+#include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -26,6 +30,28 @@ inline std::vector<std::size_t> line_starts(std::string_view text) {
 /// Whether a byte can be part of a name in C or C++.
 inline bool is_identifier_character(unsigned char byte) {
   return std::isalnum(byte) != 0 || byte == '_' || byte >= 0x80;
+}
+
+/// In UTF-8.
+inline bool starts_character(char byte) { return (byte & 0xc0) != 0x80; }
+
+/// Cuts between characters, and marks the cut with "...".
+inline std::string cut_short(std::string_view text, std::size_t most_bytes) {
+  if (text.size() <= most_bytes) return std::string(text);
+  while (most_bytes > 0 && !starts_character(text[most_bytes])) --most_bytes;
+  return std::string(text.substr(0, most_bytes)) + "...";
+}
+
+/// Takes ":NUMBER" off the end, as of FILE:LINE.
+inline std::optional<std::uint32_t> take_last_number(std::string_view& text) {
+  const std::size_t colon = text.rfind(':');
+  if (colon == std::string_view::npos) return std::nullopt;
+  std::uint32_t number = 0;
+  const char* end = text.data() + text.size();
+  const auto parsed = std::from_chars(text.data() + colon + 1, end, number);
+  if (parsed.ec != std::errc() || parsed.ptr != end) return std::nullopt;
+  text = text.substr(0, colon);
+  return number;
 }
 
 }  // namespace culprit

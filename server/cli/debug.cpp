@@ -8,6 +8,7 @@
 #include <nlohmann/json.hpp>
 
 #include "analysis/support/arguments.h"
+#include "analysis/support/quoting.h"
 #include "analysis/support/text.h"
 #include "analysis/support/words.h"
 #include "server/cli/output.h"
@@ -32,7 +33,7 @@ struct Options {
 std::string in_quotes(const std::string& text) {
   if (text.find('\n') != std::string::npos)
     throw Error("a debugger cannot be given " + printable(text));
-  return '"' + replace_all(replace_all(text, "\\", "\\\\"), "\"", "\\\"") + '"';
+  return double_quoted(text);
 }
 
 class Session {

@@ -3,25 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 
+#include "analysis/support/scanning.h"
 #include "server/cli/output.h"
 
 namespace culprit::cli {
-namespace {
-
-std::optional<std::uint32_t> take_last_number(std::string_view& text) {
-  const std::size_t colon = text.rfind(':');
-  if (colon == std::string_view::npos) return std::nullopt;
-  std::uint32_t number = 0;
-  const char* end = text.data() + text.size();
-  const auto parsed = std::from_chars(text.data() + colon + 1, end, number);
-  if (parsed.ec != std::errc() || parsed.ptr != end) return std::nullopt;
-  text = text.substr(0, colon);
-  return number;
-}
-
-}  // namespace
 
 Target find_file(const fs::path& path) {
   if (!fs::is_regular_file(path))

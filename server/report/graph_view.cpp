@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "analysis/support/scanning.h"
 #include "analysis/support/temporary_folder.h"
 #include "analysis/support/text.h"
 #include "analysis/support/words.h"
@@ -25,7 +26,7 @@ constexpr std::size_t most_nodes_around = 16;
 std::string without_middle(std::string_view text) {
   if (text.size() <= longest_drawn_text) return std::string(text);
   const std::string_view end = text.substr(text.size() - (longest_drawn_text / 3));
-  const auto starts_character = [](char byte) { return (byte & 0xc0) != 0x80; };
+
   return shortened(text, longest_drawn_text - end.size())
       .append(std::ranges::find_if(end, starts_character), end.end());
 }

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "analysis/support/byte_order_mark.h"
+#include "analysis/support/scanning.h"
 #include "analysis/support/text.h"
 #include "analysis/support/words.h"
 #include "protocol/text.h"
@@ -189,9 +190,7 @@ std::string source_line(std::string_view line) {
 }
 
 std::string shortened(std::string_view text, std::size_t most_bytes) {
-  if (text.size() <= most_bytes) return std::string(text);
-  while (most_bytes > 0 && (text[most_bytes] & 0xc0) == 0x80) --most_bytes;
-  return std::string(text.substr(0, most_bytes)) + "...";
+  return cut_short(text, most_bytes);
 }
 
 std::string printable_utf8(std::string_view text) {

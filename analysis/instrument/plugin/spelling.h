@@ -11,6 +11,7 @@
 #include <string>
 
 #include "analysis/program/function.h"
+#include "analysis/support/scanning.h"
 
 namespace culprit::plugin {
 
@@ -46,8 +47,7 @@ inline std::string spell(const clang::Expr& written, const clang::ASTContext& co
   std::string line;
   for (const char byte : text) {
     const bool blank = clang::isWhitespace(byte);
-    const bool starts_character = (byte & 0xc0) != 0x80;
-    if (line.size() >= longest && starts_character) return line + "...";
+    if (line.size() >= longest && starts_character(byte)) return line + "...";
     if (!blank || !line.ends_with(' ')) line += blank ? ' ' : byte;
   }
   return line;
@@ -55,10 +55,8 @@ inline std::string spell(const clang::Expr& written, const clang::ASTContext& co
 
 inline std::optional<Scalar> scalar_of(clang::QualType type) {
   if (type->isBooleanType()) return Scalar::boolean;
-  if (type->isSpecificBuiltinType(clang::BuiltinType::Char_S) ||
-      type->isSpecificBuiltinType(clang::BuiltinType::Char_U)) {
-    return Scalar::character;
-  }
+  // Characters are read as signed, so where `char` is unsigned it is a number.
+  if (type->isSpecificBuiltinType(clang::BuiltinType::Char_S)) return Scalar::character;
   if (type->isSignedIntegerOrEnumerationType()) return Scalar::signed_integer;
   if (type->isUnsignedIntegerOrEnumerationType()) return Scalar::unsigned_integer;
   if (type->isRealFloatingType()) return Scalar::floating;

@@ -7,6 +7,7 @@
 
 #include "analysis/instrument/plugin/spelling.h"
 #include "analysis/instrument/proposer/workshop.h"
+#include "analysis/support/quoting.h"
 #include "analysis/support/words.h"
 
 namespace culprit::proposer {
@@ -25,9 +26,7 @@ std::string character_literal(std::int64_t value) {
   return is_text ? fmt::format("{:?}", static_cast<char>(value)) : "";
 }
 
-std::string escaped(std::string_view text) {
-  return replace_all(replace_all(replace_all(text, "\\", "\\\\"), "\"", "\\\""), "%", "%%");
-}
+std::string escaped(std::string_view text) { return replace_all(with_escapes(text), "%", "%%"); }
 
 class Leaf {
  public:

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "analysis/support/hash.h"
+#include "analysis/support/scanning.h"
 #include "analysis/support/words.h"
 
 namespace culprit::proposer {
@@ -98,11 +99,7 @@ void Workshop::offer(const Site& site, Change change, Span part, Span shown,
 
 std::string Workshop::quoted(const std::string& code) const {
   constexpr std::size_t longest = 70;
-  std::string line = file.on_one_line(code).value_or("this");
-  if (line.size() <= longest) return line;
-  std::size_t end = longest;
-  while ((line[end] & 0xc0) == 0x80 && end > 0) --end;
-  return line.substr(0, end) + "...";
+  return cut_short(file.on_one_line(code).value_or("this"), longest);
 }
 
 }  // namespace culprit::proposer

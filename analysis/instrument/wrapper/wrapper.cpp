@@ -20,6 +20,7 @@
 #include "analysis/runner/build/user_files.h"
 #include "analysis/runner/config/role_rules.h"
 #include "analysis/support/arguments.h"
+#include "analysis/support/quoting.h"
 #include "analysis/support/words.h"
 
 namespace culprit {
@@ -63,7 +64,7 @@ Outcome run_clang(bool cxx, Words arguments) {
   if (fmt::formatted_size("{}", fmt::join(arguments, " ")) > longest_command) {
     std::string text;
     for (const std::string& word : arguments) {
-      text += '"' + replace_all(replace_all(word, "\\", "\\\\"), "\"", "\\\"") + "\"\n";
+      text += double_quoted(word) + "\n";
     }
     const MemoryFile response;
     write_file(response.path(), text);
