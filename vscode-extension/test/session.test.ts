@@ -107,11 +107,12 @@ const steps: Record<string, () => Promise<void>> = {
         await row.hover();
         await row.locator(".codicon-wrench").click();
       },
-      () => code.command("Culprit: Apply a Fix", "head_ >= "),
+      () => code.command("Culprit: Apply a Fix", /^if \(head_ >= /),
     ];
     for (const way of ways) {
       await way();
       await code.see(".view-line", mended);
+      await code.seeNo(".view-line", /head_\s>\sslots_/);
       await code.seeNo(lens, "Fix, ");
       await code.page.keyboard.press("Control+Z");
       await code.see(bestLenses, "Fix, ");

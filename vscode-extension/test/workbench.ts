@@ -99,8 +99,8 @@ export class Workbench {
   }
 
   /** Types into the quick-open box and takes an entry, then `choice` from the list that it opens. */
-  async pick(typed: string, entry: string, choice?: string): Promise<void> {
-    const take = async (text: string, row: string): Promise<void> => {
+  async pick(typed: string, entry: string, choice?: string | RegExp): Promise<void> {
+    const take = async (text: string, row: string | RegExp): Promise<void> => {
       await this.find(".quick-input-box input").fill(text, { timeout: 4000 });
       await this.find(".quick-input-list .monaco-list-row", row).click({ timeout: 8000 });
     };
@@ -113,7 +113,7 @@ export class Workbench {
         await this.find(
           ".quick-input-box input:is([placeholder^=Select], [placeholder^=Which])",
         ).waitFor({ timeout: 8000 });
-        await take(choice, choice);
+        await take(typeof choice === "string" ? choice : "", choice);
         return;
       } catch (error) {
         if (tries === 6) throw error;
@@ -121,7 +121,7 @@ export class Workbench {
     }
   }
 
-  async command(title: string, choice?: string): Promise<void> {
+  async command(title: string, choice?: string | RegExp): Promise<void> {
     await this.pick(`>${title}`, title, choice);
   }
 
