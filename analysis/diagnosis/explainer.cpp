@@ -142,7 +142,7 @@ class Comparison {
     std::vector<std::string> phrases;
     phrases.reserve(totals.size());
     for (const auto& [phrase, count] : totals)
-      phrases.push_back(fmt::format("{} ({})", phrase, times(count)));
+      phrases.push_back(fmt::format("{} ({})", after_had(phrase), times(count)));
     return listed(phrases, 2, "or");
   }
 

@@ -98,6 +98,15 @@ std::string state_phrase(const Function& function, const Node& node, State state
   return origins.empty() ? "ran" : fmt::format("{}", fmt::join(origins, ", "));
 }
 
+std::string after_had(std::string state) {
+  constexpr std::string_view was = " was";
+  constexpr std::string_view chose = " chose ";
+  if (state.ends_with(" was true") || state.ends_with(" was false") || state.ends_with(" was NaN"))
+    return state.erase(state.rfind(was), was.size());
+  const std::size_t verb = state.rfind(chose);
+  return verb == std::string::npos ? state : state.replace(verb, chose.size(), " choose ");
+}
+
 std::vector<std::string> context_phrases(const TraceDecoder& decoder,
                                          const Configuration& configuration,
                                          const Configuration* only_unlike) {

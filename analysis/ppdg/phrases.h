@@ -18,6 +18,9 @@ std::string origin_phrase(const Function& function, const Node& user, const Use&
 /// "a < m", "a from line 4, m from line 1", or "ran" where there is nothing to tell apart.
 std::string state_phrase(const Function& function, const Node& node, State state);
 
+/// A state's phrase as it must be after "had": "a < m", "ok true", "c choose case 1".
+std::string after_had(std::string state);
+
 /// "a < m at line 3", "line 4 had not run": one for each parent that can vary.
 /// With `only_unlike`, leaves out the parents that have the same state there.
 std::vector<std::string> context_phrases(const TraceDecoder& decoder,

@@ -64,10 +64,13 @@ class Decoder {
   bool done() const { return rest_.empty(); }
 
   static void require(bool holds) {
-    if (!holds) throw Error("the data is damaged");
+    if (!holds) refuse();
   }
 
  private:
+  /// Apart, so that the check is small enough to be inlined.
+  [[noreturn, gnu::noinline]] static void refuse() { throw Error("the data is damaged"); }
+
   std::uint64_t number(std::uint64_t most) {
     std::uint64_t value = 0;
     for (unsigned shift = 0;; shift += 7) {

@@ -23,6 +23,12 @@ MappedFile::MappedFile(const fs::path& path) {
   bytes_ = {static_cast<const char*>(memory), static_cast<std::size_t>(size)};
 }
 
+void MappedFile::release_before(std::size_t offset) {
+  constexpr std::size_t step = std::size_t{8} << 20;
+  for (; released_ + step <= offset; released_ += step)
+    madvise(const_cast<char*>(bytes_.data()) + released_, step, MADV_DONTNEED);
+}
+
 MappedFile::~MappedFile() {
   if (!bytes_.empty()) munmap(const_cast<char*>(bytes_.data()), bytes_.size());
 }

@@ -16,9 +16,12 @@ class MappedFile {
   ~MappedFile();
 
   std::string_view bytes() const { return bytes_; }
+  /// Gives back the memory of what has been read. It can still be read again.
+  void release_before(std::size_t offset);
 
  private:
   std::string_view bytes_;
+  std::size_t released_ = 0;
 };
 
 }  // namespace culprit

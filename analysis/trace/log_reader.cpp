@@ -56,6 +56,7 @@ class LogReader::Parser {
     if (finished_) return std::nullopt;
     Segment segment{std::move(next_mark_), {}};
     segment_start_ = position_;
+    if (file_) file_->release_before(segment_start_);
     while (true) {
       Trace piece = read_piece();
       const bool in_static = !finished_ && next_mark_->kind >= culprit_mark_static_begin;

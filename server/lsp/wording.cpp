@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "analysis/ppdg/phrases.h"
 #include "analysis/support/text.h"
 #include "server/report/wording.h"
 
@@ -49,7 +50,7 @@ std::string remark(const Suspect& suspect) {
                         return row.state == seen->state && row.passing_count > 0;
                       });
   if (!is_new || usual->passing_count == 0) return reason(suspect);
-  return printable("passing tests had " + usual->state);
+  return printable("passing tests had " + after_had(usual->state));
 }
 
 std::string fix_title(const Mark& mark, const Fix& fix) {

@@ -73,6 +73,37 @@ TEST(Evidence, AWriteInOneFunctionIsTracedToItsReadInAnother) {
             "uses state from line 5");
 }
 
+TEST(Evidence, WordsOfATestsNameAreFoundBetweenAnyPunctuation) {
+  const Subject project(R"(
+    enum { plain, member };
+    int fee(int customer) {
+      if (customer == plain) return 10;
+      return 10 - member;  // FAULT
+    })",
+                        {"fee(plain)==10", "fee(member)==8"});
+  EXPECT_THAT(explanation(project, project.json()),
+              HasSubstr("It shares the word \"member\" with the name of a failing test."));
+}
+
+TEST(Evidence, WhatPassingTestsHadIsSaidInOneClause) {
+  const Subject project(R"(
+    _Bool is_late(int hour) { return hour > 17; }
+    int fare(int hour, int zone) {
+      switch (zone) {  // CHOICE
+        case 1: break;
+        default: hour += 1;
+      }
+      if (is_late(hour)) return 5;  // TRUTH
+      return 3;
+    })",
+                        {"fare(9, 1) == 3", "fare(17, 2) == 3"});
+  const nlohmann::json report = project.json();
+  EXPECT_THAT(explanation(project, report, "TRUTH"),
+              HasSubstr("which had is_late(hour) false (once)."));
+  EXPECT_THAT(explanation(project, report, "CHOICE"),
+              HasSubstr("which had zone choose case 1 (once)."));
+}
+
 TEST(Evidence, ARegressionIsPutDownToTheChangeThatAlteredBehaviour) {
   const Subject project(R"(
     int price(int count, int member) {
