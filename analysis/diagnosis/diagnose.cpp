@@ -47,7 +47,7 @@ class Diagnoser {
     for (const FailureGroup& group : groups()) {
       const Inquiry inquiry(background(ppdg), group);
       DescribedCause& cause = causes.emplace_back();
-      cause.suspects = describe(inquiry, gather_signals(inquiry, {}), log_prior_from_history);
+      cause.suspects = describe(inquiry, gather_signals(inquiry, {}), log_prior_from_time);
       for (const LineId line : inquiry.lines)
         cause.lines.push_back(decoder_.vertices[inquiry.line_vertex[line]].location());
     }

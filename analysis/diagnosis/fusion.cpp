@@ -10,7 +10,8 @@ namespace {
 using enum Signal;
 using Weights = std::initializer_list<std::pair<Signal, double>>;
 
-const Weights weights_of_history = {{changed, 9}, {leads_to_departure, 2}};
+/// A cause is recent, and comes before its effect.
+const Weights weights_of_time = {{changed, 9}, {leads_to_departure, 2}, {after_failure, -2}};
 
 /// For a model that was trained without experiments.
 const Weights weights_of_experiments = {
@@ -41,8 +42,8 @@ std::vector<std::string_view> signal_names() {
   return {all_signal_names.begin(), all_signal_names.end()};
 }
 
-double log_prior_from_history(const SignalRow& signals) {
-  return weighted_sum(weights_of_history, signals);
+double log_prior_from_time(const SignalRow& signals) {
+  return weighted_sum(weights_of_time, signals);
 }
 
 Fusion::Fusion(const Inquiry& inquiry, const tpp::Model& model,
@@ -59,7 +60,7 @@ Fusion::Fusion(const Inquiry& inquiry, const tpp::Model& model,
 }
 
 double Fusion::log_prior(const SignalRow& signals) const {
-  return log_prior_from_history(signals) +
+  return log_prior_from_time(signals) +
          (knows_experiments_ ? 0 : weighted_sum(weights_of_experiments, signals));
 }
 

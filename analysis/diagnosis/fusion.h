@@ -12,8 +12,8 @@ namespace culprit {
 /// Dividing failures by cause is a kind of evidence that has no signal.
 inline constexpr std::string_view grouping_kind = "groups";
 
-/// A line's odds before a model has had its say. Few sets of bugs have history, so it counts here.
-double log_prior_from_history(const SignalRow& signals);
+/// A line's odds before a model has had its say, from what sets of bugs are too few to teach.
+double log_prior_from_time(const SignalRow& signals);
 
 /// A line's probability goes with the exponential of its score. Refers to the inquiry and the
 /// model.

@@ -88,6 +88,11 @@ Signal signal_of_edit(ChangeKind kind) {
   return kind == deleted ? Signal::deletion_cures : Signal::insertion_cures;
 }
 
+bool swaps_name(ChangeKind kind) {
+  using enum ChangeKind;
+  return kind == variable || kind == member || kind == callee || kind == arguments;
+}
+
 /// Sums how likely the line's cures were to be its correction, on a logarithmic scale.
 void add_likelihood(LineId line, Signal signal, double probability, SignalTable& table) {
   constexpr double remote = 0.002;
@@ -107,7 +112,10 @@ void add_cure(const Inquiry& inquiry, LineId line, const Cure& cure, SignalTable
     table.raise(line, Signal::verified, cure.standing == Cure::Standing::verified ? 1 : 0);
     table.raise(line, Signal::fix_support, std::log1p(cure.passing_tried));
     add_likelihood(line, Signal::natural_fix, believed_probability(cure.change), table);
+    if (swaps_operator(kind)) table.set(line, Signal::operator_fix, 1);
+    if (swaps_name(kind)) table.set(line, Signal::name_fix, 1);
   }
+  if (kind == ChangeKind::forced_branch) table.set(line, Signal::branch_cures, 1);
   if (is_edit(kind)) {
     const double quality = cured * unbroken * unbroken;
     add_likelihood(line, Signal::natural_edit, quality * believed_probability(cure.change), table);
@@ -148,6 +156,7 @@ void add_experiments(const Inquiry& inquiry, SignalTable& table) {
     }
   }
   add_nearby_cures(inquiry, table);
+  add_rare_effects(inquiry, table);
   for (const LineId line : inquiry.lines) {
     if (table.get(line, Signal::tried) > 0) continue;
     float* const row = table.row(line).data();

@@ -26,6 +26,8 @@ void add_syntax(const Inquiry& inquiry, SignalTable& table);
 void add_experiments(const Inquiry& inquiry, SignalTable& table);
 /// The part of that which the lines around a cure get.
 void add_nearby_cures(const Inquiry& inquiry, SignalTable& table);
+/// The part that depends on how few lines and functions had the same effect.
+void add_rare_effects(const Inquiry& inquiry, SignalTable& table);
 /// What changed since a test last passed, and where its trace first departs from that run.
 void add_history(const Inquiry& inquiry, SignalTable& table);
 

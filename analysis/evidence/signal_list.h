@@ -65,7 +65,8 @@ enum class EvidenceKind {
   X(experiments, fixed) X(experiments, verified) X(experiments, late_flip_cures) \
   X(experiments, forcing_share) X(experiments, edit_share) X(experiments, fix_support) \
   X(experiments, natural_fix) X(experiments, forcing_cures) X(experiments, one_flip_cures) \
-  X(experiments, one_change_cures) \
+  X(experiments, one_change_cures) X(experiments, branch_cures) X(experiments, operator_fix) \
+  X(experiments, name_fix) \
   /* And these until there has been any. */ \
   X(experiments, tried) X(experiments, cure_place) X(experiments, sole_fix) \
   X(experiments, earliest_cure) X(experiments, latest_cure) X(experiments, cure_before) \
@@ -75,7 +76,8 @@ enum class EvidenceKind {
   X(experiments, function_progress) X(experiments, fix_elsewhere) \
   X(experiments, cured_share_of_function) X(experiments, under_cure) X(experiments, over_cure) \
   X(experiments, uses_cure) X(experiments, feeds_cure) X(experiments, calls_cure) \
-  X(experiments, called_by_cure) \
+  X(experiments, called_by_cure) X(experiments, rare_cure) X(experiments, rare_progress) \
+  X(experiments, rare_cure_in_function) X(experiments, rare_progress_in_function) \
   \
   X(history, changed) X(history, departs) X(history, leads_to_departure)
 // clang-format on

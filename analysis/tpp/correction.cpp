@@ -77,8 +77,6 @@ constexpr double strength_of_shares = 6;
 /// Later ranks are counted together.
 constexpr std::uint32_t last_rank = 4;
 
-bool swaps_operator(ChangeKind kind) { return kind <= ChangeKind::step; }
-
 std::string name_of(ChangeKind kind) {
   return std::string(change_kind_names[static_cast<std::size_t>(kind)]);
 }
@@ -137,6 +135,8 @@ std::set<std::uint32_t> syntax_on(const Function& function, const SourceLine& li
 }
 
 }  // namespace
+
+bool swaps_operator(ChangeKind kind) { return kind <= ChangeKind::step; }
 
 double believed_probability(const Change& change) {
   return belief_about(change.kind).rate * believed_share(change);

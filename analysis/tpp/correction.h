@@ -12,6 +12,8 @@
 
 namespace culprit {
 
+bool swaps_operator(ChangeKind kind);
+
 /// That this is the correction, given that its line is the faulty one, before any training.
 double believed_probability(const Change& change);
 

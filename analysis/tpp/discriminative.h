@@ -23,7 +23,7 @@ struct Contest {
 /// Standard deviations of the Gaussian priors on the logarithms of the factors. 0 leaves a part
 /// out.
 struct Spreads {
-  double slope = 0.3;      ///< For each unit of an attribute, over the square root of its range.
+  double slope = 0.4;      ///< For each unit of an attribute, over the square root of its range.
   double bend = 0.2;       ///< From a straight line, over an attribute's whole range.
   double by_mode = 0.1;    ///< From the common slope.
   double by_class = 0.05;  ///< Likewise.
