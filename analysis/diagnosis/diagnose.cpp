@@ -8,7 +8,7 @@
 #include "analysis/diagnosis/definitions.h"
 #include "analysis/diagnosis/explainer.h"
 #include "analysis/diagnosis/fixes.h"
-#include "analysis/diagnosis/reach.h"
+#include "analysis/diagnosis/trace_digest.h"
 #include "analysis/evidence/kinds.h"
 #include "analysis/support/text.h"
 #include "analysis/tpp/model_file.h"
@@ -20,7 +20,10 @@ namespace {
 class Diagnoser {
  public:
   Diagnoser(const Evidence& evidence, const DiagnosisOptions& options)
-      : evidence_(evidence), options_(options), decoder_(evidence.program, evidence.catalog) {
+      : evidence_(evidence),
+        options_(options),
+        traces_(evidence.digest != nullptr ? *evidence.digest
+                                           : own_traces_.emplace(evidence, options.focus)) {
     diagnosis_.method = options.method;
     for (const TestResult& result : evidence.results) diagnosis_.tests.push_back(result.test);
     for (const auto& [key, unit] : evidence.program.units) {
@@ -29,11 +32,10 @@ class Diagnoser {
         if (role == Role::product || role == Role::test) diagnosis_.sources[file.path] = file.hash;
       }
     }
-    read_traces();
   }
 
   Diagnosis diagnose() {
-    if (!failures_.empty()) rank();
+    if (!traces_.failures.empty()) rank();
     summarise_functions();
     add_notes();
     if (evidence_.findings != nullptr) report_experiments(*evidence_.findings);
@@ -42,14 +44,13 @@ class Diagnoser {
 
   std::vector<DescribedCause> describe_causes() {
     std::vector<DescribedCause> causes;
-    if (failures_.empty()) return causes;
-    const Ppdg ppdg = learner_.finish(decoder_);
+    if (traces_.failures.empty()) return causes;
     for (const FailureGroup& group : groups()) {
-      const Inquiry inquiry(background(ppdg), group);
+      const Inquiry inquiry(background(), group);
       DescribedCause& cause = causes.emplace_back();
       cause.suspects = describe(inquiry, gather_signals(inquiry, {}), log_prior_from_time);
       for (const LineId line : inquiry.lines)
-        cause.lines.push_back(decoder_.vertices[inquiry.line_vertex[line]].location());
+        cause.lines.push_back(traces_.decoder.vertices[inquiry.line_vertex[line]].location());
     }
     return causes;
   }
@@ -74,53 +75,12 @@ class Diagnoser {
     double probability = 0;
   };
 
-  bool in_focus(const TestCase& test) const {
-    return std::ranges::find(options_.focus, test.name) != options_.focus.end();
-  }
-
-  void add_failure(const TestCase& test, Trace trace) {
-    Failure& failure = failures_.emplace_back(Failure{.name = test.name,
-                                                      .trace = std::move(trace),
-                                                      .check = test.failure,
-                                                      .message = test.message});
-    if (test.verdict == Verdict::crashed) failure.end = Failure::End::crashed;
-    if (test.verdict == Verdict::timeout) failure.end = Failure::End::hung;
-    if (evidence_.last_green != nullptr && evidence_.last_green->contains(test.name)) {
-      failure.last_green = unpack(evidence_.last_green->at(test.name), evidence_.catalog.size());
-    }
-  }
-
-  void read_traces() {
-    const bool any_fails = std::ranges::any_of(diagnosis_.tests, is_failure, &TestCase::verdict);
-    const bool focused = std::ranges::any_of(diagnosis_.tests, [&](const TestCase& test) {
-      return is_failure(test.verdict) && in_focus(test);
-    });
-    for (const auto& [test, packed, binaries] : evidence_.results) {
-      if (evidence_.stop.stop_requested()) throw Cancelled();
-      const bool counts = is_failure(test.verdict) && (!focused || in_focus(test));
-      if (!counts && test.verdict != Verdict::passed) continue;
-      Trace trace = packed ? unpack(*packed, evidence_.catalog.size()) : Trace();
-      // A test that ran none of the product says nothing about any line of it.
-      if (!reach_.runs_product(trace)) {
-        if (counts) untraced_.push_back(test.name);
-      } else if (counts) {
-        all_failing_.add_test(trace);
-        add_failure(test, std::move(trace));
-      } else {
-        trace = reach_.narrow(trace);
-        passing_.add_test(trace);
-        learner_.add(trace);
-        if (is_learned(options_.method) && any_fails) passing_values_.add_test(trace);
-      }
-    }
-  }
-
   /// Each group has a culprit of its own, so each group's probabilities add up to 1.
   void add_candidates(std::vector<Candidate>& candidates, const Cause& cause,
                       std::uint32_t group) const {
     std::vector<RankedLine> lines = rank_lines(cause.inquiry, options_.method, cause.fusion.get());
     std::erase_if(lines, [&](const RankedLine& line) {
-      return std::ranges::find(options_.dismissed, decoder_.lines[line.line]) !=
+      return std::ranges::find(options_.dismissed, traces_.decoder.lines[line.line]) !=
              options_.dismissed.end();
     });
     double total = 0;
@@ -130,24 +90,19 @@ class Diagnoser {
 
   std::vector<FailureGroup> groups() {
     FailureGroup all;
-    for (const Failure& failure : failures_) all.push_back(&failure);
+    for (const Failure& failure : traces_.failures) all.push_back(&failure);
     const bool divides =
         is_learned(options_.method) && std::ranges::count(options_.without, grouping_kind) == 0;
-    return divides ? group_failures(all, passing_, decoder_) : std::vector<FailureGroup>{all};
+    return divides ? group_failures(all, traces_.passing, traces_.decoder)
+                   : std::vector<FailureGroup>{all};
   }
 
-  Background background(const Ppdg& ppdg) const {
-    return {ppdg,
-            passing_,
-            passing_values_,
-            evidence_.retired,
-            evidence_.program,
-            evidence_.findings,
-            evidence_.read_source};
+  Background background() const {
+    return {*traces_.ppdg,     traces_.passing,    traces_.passing_values, evidence_.retired,
+            evidence_.program, evidence_.findings, evidence_.read_source};
   }
 
   void rank() {
-    const Ppdg ppdg = learner_.finish(decoder_);
     std::optional<tpp::Model> model;
     if (is_learned(options_.method)) model = tpp::load_model(options_.model);
     std::deque<Cause> causes;
@@ -155,7 +110,7 @@ class Diagnoser {
     for (const FailureGroup& group : groups()) {
       std::vector<std::string>& names = diagnosis_.groups.emplace_back();
       for (const Failure* failure : group) names.push_back(failure->name);
-      causes.emplace_back(background(ppdg), group, model, options_);
+      causes.emplace_back(background(), group, model, options_);
       add_candidates(candidates, causes.back(), causes.size() - 1);
     }
     std::ranges::stable_sort(candidates, std::greater(), &Candidate::probability);
@@ -164,16 +119,16 @@ class Diagnoser {
     for (const auto& [line, group, probability] : candidates) {
       if (evidence_.stop.stop_requested()) throw Cancelled();
       if (!listed_lines.insert(line.line).second) continue;
-      const Vertex& vertex = decoder_.vertices[line.vertex];
-      const SourceLine& place = decoder_.lines[line.line];
+      const Vertex& vertex = traces_.decoder.vertices[line.vertex];
+      const SourceLine& place = traces_.decoder.lines[line.line];
       Suspect& suspect = diagnosis_.suspects.emplace_back(
           Suspect{.location = vertex.location(),
                   .function = vertex.function->name,
                   .source = source_line(place),
                   .probability = probability,
                   .score = line.score,
-                  .failing_tests = all_failing_.tests_with(Fact::line, line.line),
-                  .passing_tests = passing_.tests_with(Fact::line, line.line),
+                  .failing_tests = traces_.failing.tests_with(Fact::line, line.line),
+                  .passing_tests = traces_.passing.tests_with(Fact::line, line.line),
                   .group = group});
       if (diagnosis_.suspects.size() <= options_.explained || place == options_.also_explain) {
         suspect.explanation = causes[group].explainer.explain(line);
@@ -208,12 +163,12 @@ class Diagnoser {
       diagnosis_.functions.push_back(
           {function.name, {function.file, function.range}, probability, failing, passing});
     };
-    for (RoutineId routine = 0; routine < decoder_.routines.size(); ++routine) {
-      add(*decoder_.routines[routine], std::min(1.0, routine_probability_.get(routine)),
-          all_failing_.tests_with(Fact::routine, routine),
-          passing_.tests_with(Fact::routine, routine));
+    for (RoutineId routine = 0; routine < traces_.decoder.routines.size(); ++routine) {
+      add(*traces_.decoder.routines[routine], std::min(1.0, routine_probability_.get(routine)),
+          traces_.failing.tests_with(Fact::routine, routine),
+          traces_.passing.tests_with(Fact::routine, routine));
     }
-    for (const auto& [beginning, bystander] : reach_.bystanders()) {
+    for (const auto& [beginning, bystander] : traces_.reach.bystanders()) {
       if (bystander.function != nullptr) add(*bystander.function, 0, 0, bystander.passing_tests);
     }
     std::ranges::sort(diagnosis_.functions, [](const FunctionSummary& a, const FunctionSummary& b) {
@@ -231,15 +186,15 @@ class Diagnoser {
 
   void add_notes() {
     std::vector<std::string>& notes = diagnosis_.notes;
-    if (!untraced_.empty()) {
+    if (!traces_.untraced.empty()) {
       notes.push_back(fmt::format(
           "{} ran no traced product code, so the cause may lie in the test, in its data, in "
           "compile-time code or in a library.",
-          listed(untraced_, 3)));
+          listed(traces_.untraced, 3)));
     }
     if (diagnosis_.suspects.empty()) return;
     const Suspect& first = diagnosis_.suspects.front();
-    if (passing_.tests() == 0) {
+    if (traces_.passing.tests() == 0) {
       notes.emplace_back(
           "No passing test runs the product's code, so there is nothing to compare the failures "
           "with and the ranking is little more than a guess. A passing test of nearby behaviour "
@@ -249,22 +204,16 @@ class Diagnoser {
           "The evidence is thin: no line stands out. The cause may be missing code, a constant, a "
           "data table or the test itself, which traces do not show.");
     }
-    if (options_.method == Method::rankcp && failures_.size() > 1) {
-      notes.push_back(
-          fmt::format("RankCP looks at one failing test; this is for {}.", failures_.front().name));
+    if (options_.method == Method::rankcp && traces_.failures.size() > 1) {
+      notes.push_back(fmt::format("RankCP looks at one failing test; this is for {}.",
+                                  traces_.failures.front().name));
     }
   }
 
   const Evidence& evidence_;
   const DiagnosisOptions& options_;
-  TraceDecoder decoder_;
-  Reach reach_{evidence_};
-  Spectrum passing_{decoder_};
-  Spectrum all_failing_{decoder_};
-  ValueProfile passing_values_{decoder_};
-  BatchLearner learner_;
-  std::vector<Failure> failures_;
-  std::vector<std::string> untraced_;
+  std::optional<TraceDigest> own_traces_;
+  TraceDigest& traces_;
   DenseTable<double> routine_probability_;
   std::map<std::string, std::vector<std::string>> source_lines_;
   Diagnosis diagnosis_;

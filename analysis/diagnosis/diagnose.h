@@ -14,6 +14,8 @@
 
 namespace culprit {
 
+class TraceDigest;
+
 /// All that is known about a project's tests at one time.
 struct Evidence {
   const Program& program;
@@ -26,6 +28,8 @@ struct Evidence {
   const std::map<std::string, PackedTrace>* last_green = nullptr;
   const Program* retired = nullptr;
   const Findings* findings = nullptr;  ///< Null before any experiment.
+  /// If set, it spares reading the traces again. It must have been made for the same focus.
+  TraceDigest* digest = nullptr;
 };
 
 /// The result depends on neither the catalog's numbering nor the order in which tests ran.

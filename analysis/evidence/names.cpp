@@ -16,8 +16,9 @@ namespace {
 
 using Words = std::set<std::string>;
 
-void add_words(Words& words, std::string_view name) {
+void add_words(Words& words, std::string name) {
   constexpr std::size_t shortest = 3;
+  std::ranges::replace_if(name, [](unsigned char c) { return c < 0x80 && !std::isalpha(c); }, ' ');
   for (std::string& word : words_of(name)) {
     if (word.size() > shortest && word.ends_with('s')) word.pop_back();
     if (word.size() >= shortest && word != "test") words.insert(std::move(word));

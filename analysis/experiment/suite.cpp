@@ -47,12 +47,21 @@ void add_misprints(const std::string& message, std::set<Misprint>& misprints) {
 class Surveyor {
  public:
   Surveyor(const Evidence& evidence, std::map<SourceLine, LineFacts>& lines)
-      : decoder_(evidence.program, evidence.catalog), lines_(lines) {}
+      : decoder_(evidence.program, evidence.catalog), lines_(lines) {
+    for (const auto& [id, function] : evidence.program.functions) {
+      const auto is_suspect = [&](const Node& node) {
+        return lines.contains({function->file_of(node), node.range.begin.line});
+      };
+      if (std::ranges::any_of(function->nodes, is_suspect)) suspect_functions_.insert(id);
+    }
+  }
 
   void add(TestId test, bool fails, const Trace& trace) {
     std::unordered_map<VertexId, std::uint64_t> executions;
     const std::uint64_t* values = trace.values.data();
     for (const Visit& visit : trace.visits) {
+      const std::span own(std::exchange(values, values + visit.value_count), visit.value_count);
+      if (!is_relevant(visit.observation)) continue;
       const Meaning& meaning = decoder_.meaning(visit.observation);
       for_each_fact(meaning, decoder_, [&](Fact kind, std::uint32_t id) {
         LineFacts* facts = kind == Fact::vertex ? facts_of(id) : nullptr;
@@ -64,12 +73,17 @@ class Surveyor {
         if (meaning.probe->kind == Probe::Kind::run) executions[id] += visit.count;
         facts->executions = std::max(facts->executions, executions[id]);
       });
-      if (visit.value_count > 0) add_values(meaning, {values, visit.value_count}, fails);
-      values += visit.value_count;
+      if (!own.empty()) add_values(meaning, own, fails);
     }
   }
 
  private:
+  bool is_relevant(ObservationId id) {
+    std::optional<bool>& known = relevance_[id];
+    if (!known) known = suspect_functions_.contains(decoder_.catalog()[id].function);
+    return *known;
+  }
+
   LineFacts* facts_of(VertexId vertex) {
     std::optional<LineFacts*>& facts = by_vertex_[vertex];
     if (!facts) {
@@ -112,6 +126,8 @@ class Surveyor {
   TraceDecoder decoder_;
   std::map<SourceLine, LineFacts>& lines_;
   DenseTable<std::optional<LineFacts*>> by_vertex_;
+  std::set<FunctionId> suspect_functions_;
+  DenseTable<std::optional<bool>> relevance_;  ///< By observation.
 };
 
 bool counts(const TestCase& test) {
@@ -131,16 +147,23 @@ std::vector<Test> tests_of(const Specimen& specimen) {
     if (function->role == Role::product && names_script_assertion(function->name))
       asserting.insert(id);
   }
+  // The catalog is slow to ask, and the traces of a large suite have a hundred million visits.
+  enum class Sort : std::uint8_t { other, call, assertion };
+  std::vector<Sort> sorts(specimen.evidence.catalog.size());
+  for (ObservationId id = 0; id < sorts.size(); ++id) {
+    const Observation& observation = specimen.evidence.catalog[id];
+    if (observation.probe == 0)
+      sorts[id] = asserting.contains(observation.function) ? Sort::assertion : Sort::call;
+  }
   std::vector<Test> tests;
   for (const TestResult& result : specimen.evidence.results) {
     if (!commands.contains(result.test.command) || !counts(result.test)) continue;
     Test& test = tests.emplace_back(Test{&result, commands[result.test.command]});
     for (const Visit& visit : trace_of(result, specimen.evidence).visits) {
       test.steps += visit.count;
-      const Observation& observation = specimen.evidence.catalog[visit.observation];
-      if (observation.probe != 0) continue;
+      if (sorts[visit.observation] == Sort::other) continue;
       test.calls += visit.count;
-      if (asserting.contains(observation.function) && !is_judged_by_output(*test.command))
+      if (sorts[visit.observation] == Sort::assertion && !is_judged_by_output(*test.command))
         test.assertions += visit.count;
     }
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/diagnosis/trace_digest.h"
 #include "analysis/pipeline/checkout.h"
 #include "analysis/pipeline/latest.h"
 #include "analysis/pipeline/run_lock.h"
@@ -13,20 +14,23 @@ namespace {
 
 /// A Specimen, with what it refers to.
 struct Session {
-  Session(const Project& project, const Store& store, const Build& build,
-          const Knowledge& knowledge, DiagnosisOptions options, const std::stop_token& stop)
+  Session(const Project& project, const Store& store, const Build& build, Evidence evidence,
+          DiagnosisOptions options)
       : manifest(store.manifest()),
         sources(tested_sources(project)),
         specimen{project,
                  build,
                  manifest.binaries,
-                 evidence_of(knowledge, sources, stop),
+                 std::move(evidence),
                  with_stored_choices(project, store, std::move(options)),
-                 manifest.filter.empty()} {}
+                 manifest.filter.empty()} {
+    // Workers read sources while one of them writes to the store.
+    specimen.evidence.read_source = reader_of(sources);
+  }
 
   const Manifest manifest;
   const Texts sources;
-  const Specimen specimen;
+  Specimen specimen;
 };
 
 bool is_unverified(const Cure& cure) { return cure.standing == Cure::Standing::unverified; }
@@ -48,7 +52,8 @@ Build unchanged_build(const Project& project, const Manifest& manifest, const Mo
 }  // namespace
 
 Diagnosis refine(const Project& project, Store& store, const Build& build, Diagnosis first,
-                 const RunOptions& options, const Monitor& monitor) {
+                 std::unique_ptr<LoadedResults> loaded, const RunOptions& options,
+                 const Monitor& monitor) {
   constexpr double nearly = 0.6;
   if (options.budget_seconds <= 0 || first.suspects.empty()) return first;
   const std::optional<Findings> earlier = store.findings();
@@ -58,15 +63,15 @@ Diagnosis refine(const Project& project, Store& store, const Build& build, Diagn
   }
   if (options.on_ranking) options.on_ranking(first);
 
+  if (!loaded) loaded = LoadedResults::load(store, options.diagnosis.focus, monitor.stop);
   const auto diagnosis = [&] {
-    return stored_diagnosis(project, store, options.diagnosis, monitor.stop);
+    return stored_diagnosis(project, store, options.diagnosis, monitor.stop, loaded.get());
   };
   const auto publish = [&](const Findings& findings) {
     store.save_findings(findings);
     if (options.on_ranking) options.on_ranking(diagnosis());
   };
-  const std::unique_ptr<Knowledge> knowledge = latest_knowledge(project);
-  const Session session(project, store, build, *knowledge, options.diagnosis, monitor.stop);
+  const Session session(project, store, build, loaded->evidence(), options.diagnosis);
   Findings findings = run_experiments(
       session.specimen, {.seconds = options.budget_seconds, .jobs = options.tests.jobs}, publish,
       monitor);
@@ -79,7 +84,11 @@ Findings experiment_on(const Project& project, const Knowledge& knowledge, const
                        const DiagnosisOptions& options, const Monitor& monitor) {
   const std::unique_ptr<Store> store = Store::create(project.state);
   const Build build = build_project(project, {}, monitor);
-  const Session session(project, *store, build, knowledge, options, monitor.stop);
+  const Texts no_sources;
+  Evidence evidence = evidence_of(knowledge, no_sources, monitor.stop);
+  TraceDigest digest(evidence, options.focus);
+  evidence.digest = &digest;
+  const Session session(project, *store, build, std::move(evidence), options);
   return run_experiments(session.specimen, effort, [](const Findings&) {}, monitor);
 }
 
@@ -90,9 +99,8 @@ Diagnosis verify_fixes(const Project& project, const Monitor& monitor) {
   const Findings findings = store->findings().value_or(Findings());
   if (std::ranges::any_of(findings.cures, is_unverified)) {
     const Build build = unchanged_build(project, store->manifest(), monitor);
-    const std::unique_ptr<Knowledge> knowledge = latest_knowledge(project);
-    const Session session(project, *store, build, *knowledge, {.focus = findings.focus},
-                          monitor.stop);
+    const auto loaded = LoadedResults::load(*store, findings.focus, monitor.stop);
+    const Session session(project, *store, build, loaded->evidence(), {.focus = findings.focus});
     verify_findings(
         session.specimen, findings, [&](const Findings& now) { store->save_findings(now); },
         monitor);

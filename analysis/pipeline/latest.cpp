@@ -1,9 +1,6 @@
 #include "analysis/pipeline/latest.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
-
-#include <mutex>
 
 #include "analysis/diagnosis/diagnose.h"
 #include "analysis/diagnosis/diagnosis_json.h"
@@ -16,12 +13,6 @@
 namespace culprit {
 namespace {
 
-std::optional<std::string> tested_text(const Store& store, const FileHashes& hashes,
-                                       const std::string& path) {
-  const auto file = hashes.find(path);
-  return file == hashes.end() ? std::nullopt : store.source(file->second);
-}
-
 std::vector<SourceLine> dismissed_lines(const Store& store, const Manifest& manifest) {
   std::vector<SourceLine> lines;
   for (const Dismissal& dismissal : store.dismissals()) {
@@ -29,54 +20,6 @@ std::vector<SourceLine> dismissed_lines(const Store& store, const Manifest& mani
     if (const auto line = locate_line(dismissal, text)) lines.push_back({dismissal.file, *line});
   }
   return lines;
-}
-
-std::vector<std::string> notes_on(const Snapshot& snapshot) {
-  std::vector<std::string> notes;
-  if (!snapshot.manifest.filter.empty()) {
-    notes.push_back(fmt::format("Only the tests that match {} were run.",
-                                fmt::join(snapshot.manifest.filter, " or ")));
-  }
-  for (const auto& [name, kept] : snapshot.tests) {
-    if (!kept.disputed) continue;
-    notes.push_back(name +
-                    " failed in one run and passed in another: it may be flaky, or depend "
-                    "on the machine or the build's options.");
-  }
-  return notes;
-}
-
-Diagnosis diagnose_snapshot(const Store& store, Snapshot& snapshot, const Catalog& catalog,
-                            const DiagnosisOptions& options, const std::stop_token& stop) {
-  const std::vector<std::string> notes = notes_on(snapshot);
-  const Program program = tested_program(snapshot);
-  const History history = history_of(snapshot, program, catalog);
-  const std::vector<TestResult> results = take_shown_results(snapshot);
-  FileHashes hashes;
-  for (const auto& [key, unit] : program.units) {
-    for (const SourceFile& file : unit.files) {
-      // A binary that the build left as it was may hold an older version of the file.
-      const auto current = snapshot.manifest.files.find(file.path);
-      const bool is_current =
-          current != snapshot.manifest.files.end() && current->second == file.hash;
-      if (is_current || !hashes.contains(file.path)) hashes[file.path] = file.hash;
-    }
-  }
-  std::mutex reading;
-  const auto read_source = [&](const std::string& path) {
-    const std::scoped_lock lock(reading);
-    return tested_text(store, hashes, path).value_or("");
-  };
-  Evidence evidence{program, catalog, results, read_source, stop};
-  if (snapshot.manifest.uses_history) {
-    evidence.last_green = &history.last_green;
-    evidence.retired = &history.retired;
-  }
-  const std::optional<Findings> findings = store.findings();
-  if (findings) evidence.findings = &*findings;
-  Diagnosis diagnosis = diagnose(evidence, options);
-  diagnosis.notes.insert(diagnosis.notes.end(), notes.begin(), notes.end());
-  return diagnosis;
 }
 
 std::unique_ptr<Store> store_with_results(const Project& project) {
@@ -87,8 +30,7 @@ std::unique_ptr<Store> store_with_results(const Project& project) {
 }  // namespace
 
 Diagnosis stored_diagnosis(const Project& project, Store& store, const DiagnosisOptions& options,
-                           const std::stop_token& stop, Snapshot* snapshot,
-                           const Catalog* catalog) {
+                           const std::stop_token& stop, const LoadedResults* loaded) {
   const bool cacheable = options == DiagnosisOptions();
   std::uint64_t key = 0;
   std::optional<std::string> cached;
@@ -103,12 +45,10 @@ Diagnosis stored_diagnosis(const Project& project, Store& store, const Diagnosis
     if (cacheable) cached = store.cached_diagnosis(key);
     if (cached) {
       diagnosis = diagnosis_from_json(*cached);
-    } else if (snapshot != nullptr) {
-      diagnosis = diagnose_snapshot(store, *snapshot, *catalog, in_force, stop);
+    } else if (loaded != nullptr) {
+      diagnosis = loaded->diagnose(in_force);
     } else {
-      Catalog own_catalog;
-      Snapshot loaded = store.load(own_catalog, stop);
-      diagnosis = diagnose_snapshot(store, loaded, own_catalog, in_force, stop);
+      diagnosis = LoadedResults::load(store, options.focus, stop)->diagnose(in_force);
     }
   }
   if (cacheable && !cached) store.cache_diagnosis(key, to_json_text(diagnosis));
@@ -142,17 +82,21 @@ std::optional<Diagnosis> latest_diagnosis(const Project& project, const Diagnosi
   return stored_diagnosis(project, *store, options);
 }
 
-Evidence evidence_of(const Knowledge& knowledge, const std::map<std::string, std::string>& sources,
-                     const std::stop_token& stop) {
-  const auto read_source = [&sources](const std::string& path) {
+std::function<std::string(const std::string&)> reader_of(
+    const std::map<std::string, std::string>& sources) {
+  return [&sources](const std::string& path) {
     const auto found = sources.find(path);
     return found == sources.end() ? std::string() : found->second;
   };
+}
+
+Evidence evidence_of(const Knowledge& knowledge, const std::map<std::string, std::string>& sources,
+                     const std::stop_token& stop) {
   const bool has_history = !knowledge.last_green.empty();
   return {.program = knowledge.program,
           .catalog = knowledge.catalog,
           .results = knowledge.results,
-          .read_source = read_source,
+          .read_source = reader_of(sources),
           .stop = stop,
           .last_green = has_history ? &knowledge.last_green : nullptr,
           .retired = has_history ? &knowledge.retired : nullptr,

@@ -3,7 +3,7 @@
 
 #include <stop_token>
 
-#include "analysis/diagnosis/diagnosis.h"
+#include "analysis/pipeline/loaded_results.h"
 #include "analysis/runner/project.h"
 #include "analysis/store/store.h"
 #include "analysis/support/progress.h"
@@ -11,10 +11,13 @@
 namespace culprit {
 
 /// Applies the store's dismissals, and uses or fills its cache. The store must have a snapshot.
-/// A caller that has just saved one, and holds the RunLock, can pass it to spare its loading.
+/// A caller that holds the RunLock can pass it to spare its loading.
 Diagnosis stored_diagnosis(const Project& project, Store& store, const DiagnosisOptions& options,
-                           const std::stop_token& stop = {}, Snapshot* snapshot = nullptr,
-                           const Catalog* catalog = nullptr);
+                           const std::stop_token& stop = {}, const LoadedResults* loaded = nullptr);
+
+/// Refers to the sources. One that they lack is empty.
+std::function<std::string(const std::string&)> reader_of(
+    const std::map<std::string, std::string>& sources);
 
 /// With the store's dismissals and the project's model.
 DiagnosisOptions with_stored_choices(const Project& project, const Store& store,

@@ -62,8 +62,8 @@ class Run {
 
   Diagnosis carry_out() {
     Diagnosis first = first_diagnosis();
-    snapshot_ = {};
-    return refine(project_, *store_, build_, std::move(first), options_, monitor_);
+    return refine(project_, *store_, build_, std::move(first), std::move(loaded_), options_,
+                  monitor_);
   }
 
  private:
@@ -71,7 +71,7 @@ class Run {
     const Manifest earlier = store_->manifest();
     // An incremental build mostly leaves a core free for this.
     std::packaged_task<Snapshot(std::stop_token)> load(
-        [&](const std::stop_token& stop) { return store_->load(catalog_, stop); });
+        [&](const std::stop_token& stop) { return store_->load(*catalog_, stop); });
     std::future<Snapshot> before = load.get_future();
     std::jthread loader(std::move(load));
     const std::uint64_t started = file_time_now();
@@ -91,6 +91,8 @@ class Run {
     }
     if (is_needless(earlier)) {
       loader = {};
+      before = {};
+      catalog_ = nullptr;
       return stored_diagnosis(project_, *store_, options_.diagnosis, monitor_.stop);
     }
 
@@ -99,18 +101,19 @@ class Run {
     Snapshot past = take_over_history(before.get());
     if (!options_.no_history) {
       test_options_.usual_work = [&](const std::string& test) {
-        return usual_work(test, past, snapshot_.program, catalog_);
+        return usual_work(test, past, snapshot_.program, *catalog_);
       };
     }
     test();
-    require_evidence(snapshot_, catalog_);
+    require_evidence(snapshot_, *catalog_);
     keep_green_traces(snapshot_, std::move(past.green), options_.tests.only.empty());
     snapshot_.program.functions.merge(past.program.functions);
-    save_snapshot(project_, *store_, snapshot_, catalog_, monitor_.stop);
+    save_snapshot(project_, *store_, snapshot_, *catalog_, monitor_.stop);
     if (options_.on_verdicts) options_.on_verdicts(shown_cases(snapshot_.tests));
     monitor_.progress({.stage = "Diagnosing"});
-    return stored_diagnosis(project_, *store_, options_.diagnosis, monitor_.stop, &snapshot_,
-                            &catalog_);
+    loaded_ = std::make_unique<LoadedResults>(*store_, std::move(snapshot_), std::move(catalog_),
+                                              options_.diagnosis.focus, monitor_.stop);
+    return stored_diagnosis(project_, *store_, options_.diagnosis, monitor_.stop, loaded_.get());
   }
 
   bool is_needless(const Manifest& earlier) const {
@@ -143,7 +146,7 @@ class Run {
       test_options_.known_failing.insert(kept.result.test.command);
       test_options_.known_failing_cases.insert(name);
     }
-    reuse_results(before, snapshot_, build_.tests, fingerprints_, catalog_, monitor_);
+    reuse_results(before, snapshot_, build_.tests, fingerprints_, *catalog_, monitor_);
     return {.program = std::move(before.program), .green = std::move(green)};
   }
 
@@ -152,7 +155,7 @@ class Run {
     const auto run = [&] {
       // Whoever names tests wants them run.
       if (options.only.empty()) settle(snapshot_, options);
-      TestRun outcome = run_tests(project_, build_, options, catalog_, monitor_);
+      TestRun outcome = run_tests(project_, build_, options, *catalog_, monitor_);
       for (const std::string& note : outcome.notes) monitor_.note(note);
       std::set<std::string> names = add_run(snapshot_, std::move(outcome), options);
       add_binaries_of_tests(snapshot_, monitor_);
@@ -160,7 +163,7 @@ class Run {
     };
     std::set<std::string> fresh = run();
     if (!options.only.empty()) return;
-    if (drop_entangled(snapshot_, fresh, catalog_)) fresh.merge(run());
+    if (drop_entangled(snapshot_, fresh, *catalog_)) fresh.merge(run());
     const auto ran = std::ranges::count_if(
         snapshot_.tests, [&](const auto& entry) { return fresh.contains(entry.first); });
     note_reuse(ran, snapshot_.tests.size() - ran);
@@ -178,8 +181,9 @@ class Run {
   std::unique_ptr<Store> store_;
   Build build_;
   Fingerprints fingerprints_;
-  Catalog catalog_;
+  std::unique_ptr<Catalog> catalog_ = std::make_unique<Catalog>();
   Snapshot snapshot_;
+  std::unique_ptr<LoadedResults> loaded_;  ///< Takes over those two once they are saved.
   TestOptions test_options_ = options_.tests;
 };
 

@@ -20,10 +20,10 @@ std::vector<std::string> words_of(std::string_view name) {
   unsigned char previous = 0;
   for (const unsigned char c : name) {
     if (std::isupper(c) && std::islower(previous)) spaced += ' ';
-    spaced += std::isalpha(c) || c >= 0x80 ? static_cast<char>(c) : ' ';
+    spaced += static_cast<char>(c);
     previous = c;
   }
-  return split(lower(spaced), " ");
+  return split(lower(spaced), " _-./0123456789");
 }
 
 std::string lower(std::string_view text) {

@@ -13,7 +13,7 @@ using WordList = std::initializer_list<std::string_view>;
 /// The parts between any of the separator characters, without the empty ones.
 std::vector<std::string> split(std::string_view text, std::string_view separators);
 
-/// The words of a name or a message in lower case: "Ring::popFront_2" gives "ring", "pop", "front".
+/// The words of a name in lower case: "RingTest_2" gives "ring" and "test".
 std::vector<std::string> words_of(std::string_view name);
 
 /// Changes ASCII letters only.

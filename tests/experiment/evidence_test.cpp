@@ -224,5 +224,22 @@ TEST(TrialRuntime, HasEverySymbolThatTracedProgramsNeed) {
   EXPECT_EQ(missing.out, "__culprit_caller\n__culprit_stop\n");
 }
 
+TEST(Reranking, ItEndsWithWhatAFreshReadingOfTheTracesGives) {
+  const Subject subject(R"(
+    int fee(int age, int visits) {
+      int fee = 10;
+      if (age < 18) fee = 5;
+      if (visits > 3) fee -= 2;
+      return fee;
+    })",
+                        {"fee(18, 0) == 10", "fee(9, 0) == 5", "fee(9, 3) == 5", "fee(9, 4) == 3"});
+  ASSERT_EQ(subject.sh("culprit run").status, 0);
+  subject.replace("lib.c", "visits > 3", "visits > 4");
+  const json ranked_often = subject.json("run --budget 5");
+  ASSERT_GT(ranked_often["experiments"], 0);
+  // Any option bypasses the stored diagnosis.
+  EXPECT_EQ(subject.json("report --method tpp")["suspects"], ranked_often["suspects"]);
+}
+
 }  // namespace
 }  // namespace culprit::test
