@@ -139,6 +139,18 @@ Trace trace_of(const TestResult& result, const Evidence& evidence) {
   return result.trace ? unpack(*result.trace, evidence.catalog.size()) : Trace();
 }
 
+/// A line such as `FAIL("too long")` checks nothing, and a test that passes does not get there.
+std::uint32_t line_of_check(const TestCase& test, const Evidence& evidence) {
+  if (!test.failure) return 0;
+  const std::string text = evidence.read_source(test.failure->file);
+  const std::string_view line = line_of(text, test.failure->line);
+  const std::vector<std::string> words = words_of(trim(line.substr(0, line.find('('))));
+  const auto has = [&](std::initializer_list<std::string_view> some) {
+    return std::ranges::find_first_of(words, some) != words.end();
+  };
+  return has({"fail", "failure"}) && !has({"if", "unless"}) ? 0 : test.failure->line;
+}
+
 std::vector<Test> tests_of(const Specimen& specimen) {
   std::map<std::string_view, const TestCommand*> commands;
   for (const TestCommand& command : specimen.build.tests) commands[command.name] = &command;
@@ -159,6 +171,8 @@ std::vector<Test> tests_of(const Specimen& specimen) {
   for (const TestResult& result : specimen.evidence.results) {
     if (!commands.contains(result.test.command) || !counts(result.test)) continue;
     Test& test = tests.emplace_back(Test{&result, commands[result.test.command]});
+    test.check_line = line_of_check(result.test, specimen.evidence);
+
     for (const Visit& visit : trace_of(result, specimen.evidence).visits) {
       test.steps += visit.count;
       if (sorts[visit.observation] == Sort::other) continue;

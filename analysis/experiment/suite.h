@@ -28,6 +28,8 @@ struct Test {
 
   /// Those that the product made for it, as an interpreter does. 0 if its output gives the verdict.
   std::uint64_t assertions = 0;
+  /// The line of the check that failed, which must still run once it passes; or else 0.
+  std::uint32_t check_line = 0;
 
   /// A failing test that a script starts has a double, which runs its process alone and can be kept
   /// warm. The double only screens changes, and is in no group.

@@ -189,7 +189,7 @@ sandbox::Job Trials::job_for(const Version& version, const Tests& tests, const M
   orders.counts_assertions = assertions_of(tests, suite_) > 0;
   orders.stop_at = manner.stop_at;
   orders.stops_after_failure = manner.stops_after_failure;
-  orders.watched_line = first.details().failure.value_or(SourceLine()).line;
+  orders.watched_line = first.check_line;
   const std::scoped_lock lock(mutex_);
   const Habits& habits = habits_of(command);
   const Tests& running = manner.selects ? tests : suite_.by_command.at(&command);

@@ -119,6 +119,31 @@ TEST(SwitchingOff, ACheckThatNoLongerRunsIsNoCure) {
               testing::Contains(HasSubstr("i * i")));
 }
 
+TEST(SwitchingOff, ADecisionThatOnlyAFailureLeadsToNeedNotBeMadeAgain) {
+  for (const std::string check : {"TRY(expect(six == 6));", "if (six != 6)\n FAIL(\"wrong\");"}) {
+    const Scratch project(
+        {{"culprit.toml",
+          "build = \"$CXX unit_test.cpp lib.cpp -o unit\"\n[[test]]\ncommand = \"./unit\"\n"},
+         {"lib.cpp", "int twice(int n) { return n * 3; }\n"},
+         {"unit_test.cpp", R"(#include <cstdio>
+      int twice(int n);
+      static int failures;
+      bool verbose;
+      struct Stop {};
+      void expect(bool holds) { if (!holds) { ++failures; throw Stop(); } }
+      #define TRY(x) try { x; } catch (const Stop&) { if (verbose) puts("stopped"); }
+      #define FAIL(why) do { if (verbose) puts(why); ++failures; } while (0)
+      void test_twice() {
+        const int six = twice(3);
+        )" + check + R"(
+      }
+      int main() { test_twice(); return failures; })"}});
+    EXPECT_THAT(project.sh("culprit run --budget 120").out,
+                HasSubstr("int twice(int n) { return n * 2; }"))
+        << check;
+  }
+}
+
 TEST(SwitchingOff, AnInterpreterThatStopsCheckingOrStopsEarlyIsNoCure) {
   const Scratch project({{"culprit.toml", R"(build = "$CC calc.c -o calc"
       [[test]]

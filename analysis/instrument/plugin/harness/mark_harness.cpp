@@ -1,7 +1,9 @@
 // Adds calls of analysis/runtime/harness.h to the functions of a harness that has no listener.
 #include "analysis/runtime/harness.h"
 
+#include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/IR/CFG.h>
@@ -102,6 +104,48 @@ bool heads_counting_loop(const llvm::BasicBlock& block) {
          });
 }
 
+llvm::SetVector<llvm::BasicBlock*> blocks_without_exceptions(llvm::Function& function) {
+  llvm::SetVector<llvm::BasicBlock*> blocks;
+  blocks.insert(&function.getEntryBlock());
+  for (std::size_t i = 0; i < blocks.size(); ++i) {
+    for (llvm::BasicBlock* next : llvm::successors(blocks[i])) {
+      if (!next->isEHPad()) blocks.insert(next);
+    }
+  }
+  return blocks;
+}
+
+bool chooses_handler(const llvm::BasicBlock& block) {
+  return llvm::any_of(block, [](const llvm::Instruction& each) {
+    const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&each);
+    return call != nullptr && call->getIntrinsicID() == llvm::Intrinsic::eh_typeid_for;
+  });
+}
+
+/// The branches that a check takes whether or not it holds. One that fails by throwing also
+/// branches to catch its own exception, which it no longer does once it passes.
+std::vector<llvm::BranchInst*> decisions_of(llvm::Function& function) {
+  const auto usual = blocks_without_exceptions(function);
+  llvm::DenseSet<unsigned> throwing_lines;
+  for (const llvm::BasicBlock* block : usual) {
+    const llvm::Instruction* end = block->getTerminator();
+    if (llvm::isa<llvm::InvokeInst>(end) && end->getDebugLoc())
+      throwing_lines.insert(end->getDebugLoc().getLine());
+  }
+  std::vector<llvm::BranchInst*> decisions;
+  for (llvm::BasicBlock& block : function) {
+    auto* branch = llvm::dyn_cast<llvm::BranchInst>(block.getTerminator());
+    if (branch == nullptr || !branch->isConditional() || !branch->getDebugLoc() ||
+        llvm::isa<llvm::Constant>(branch->getCondition())) {
+      continue;
+    }
+    if (usual.contains(&block) ||
+        (!chooses_handler(block) && !throwing_lines.contains(branch->getDebugLoc().getLine())))
+      decisions.push_back(branch);
+  }
+  return decisions;
+}
+
 class Marker {
  public:
   Marker(llvm::Function& function, Role role)
@@ -121,12 +165,7 @@ class Marker {
 
   void mark_decisions() {
     unsigned last_line = 0;
-    for (llvm::BasicBlock& block : function_) {
-      auto* branch = llvm::dyn_cast<llvm::BranchInst>(block.getTerminator());
-      if (branch == nullptr || !branch->isConditional() || !branch->getDebugLoc() ||
-          llvm::isa<llvm::Constant>(branch->getCondition())) {
-        continue;
-      }
+    for (llvm::BranchInst* branch : decisions_of(function_)) {
       const unsigned line = branch->getDebugLoc().getLine();
       if (std::exchange(last_line, line) == line) continue;
       move_to(branch->getIterator());
