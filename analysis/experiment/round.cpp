@@ -65,11 +65,12 @@ void Round::choose_tests() {
         if (!chosen.empty()) any = true;
       });
   if (any) return;
-  const auto first = std::ranges::find_if(suite.tests, &Test::fails);
+  const auto group = std::ranges::find_if_not(suite.groups, &Tests::empty);
   obstacle_ = fmt::format(
       "{} does not fail in the sandbox as it does outside. It may need the network or files "
       "outside the project, build its own program, or depend on undefined behaviour",
-      first != suite.tests.end() ? first->details().name : "the failing test");
+      group != suite.groups.end() ? suite.tests[group->front()].details().name
+                                  : "the failing test");
 }
 
 /// The census tells what each experiment costs. One that is dear for its value waits for a later

@@ -45,8 +45,8 @@ bool has_improved(const Rig& rig, const Run& run) {
 }
 
 /// Where a run can start late and stop early, and still show the test's failure.
-Manner narrowed(Manner manner, const Run& whole, const TestCase& test) {
-  const auto own = std::ranges::find(whole.events, key_of(test), &CulpritTrialEvent::test);
+Manner narrowed(Manner manner, const Run& whole, const TestCase& test, std::uint64_t key) {
+  const auto own = std::ranges::find(whole.events, key, &CulpritTrialEvent::test);
   if (own != whole.events.end()) {
     manner.fork_at = own->boundaries;
     if (own->has_listener != 0) manner.stop_at = own->boundaries + 1;
@@ -106,7 +106,8 @@ bool Screen::add_test(const Worker& worker, TestId test) {
     if (rig) rigs.push_back(std::move(*rig));
   };
   if (usual->fork_at) {
-    const Manner late = narrowed(*usual, whole->unchanged, suite_.tests[test].details());
+    const TestCase& details = suite_.tests[test].details();
+    const Manner late = narrowed(*usual, whole->unchanged, details, suite_.key_of(details));
     Manner short_only = late;
     short_only.fork_at = 0;
     if (late.fork_at > 0) keep(rig_for(worker, test, late, &*whole));

@@ -6,6 +6,8 @@
 
 #include "analysis/evidence/spectrum.h"
 #include "analysis/ppdg/phrases.h"
+#include "analysis/runner/testing/names.h"
+#include "analysis/runtime/trial/trial_format.h"
 #include "analysis/support/hash.h"
 #include "analysis/support/text.h"
 #include "analysis/support/words.h"
@@ -148,7 +150,7 @@ std::uint32_t line_of_check(const TestCase& test, const Evidence& evidence) {
   const auto has = [&](std::initializer_list<std::string_view> some) {
     return std::ranges::find_first_of(words, some) != words.end();
   };
-  return has({"fail", "failure"}) && !has({"if", "unless"}) ? 0 : test.failure->line;
+  return has({"fail", "failure", "error"}) && !has({"if", "unless"}) ? 0 : test.failure->line;
 }
 
 std::vector<Test> tests_of(const Specimen& specimen) {
@@ -187,6 +189,7 @@ std::vector<Test> tests_of(const Specimen& specimen) {
 }  // namespace
 
 Suite::Suite(const Specimen& specimen, const Diagnosis& diagnosis) : tests(tests_of(specimen)) {
+  for (const auto& [path, binary] : specimen.binaries) programs_.insert(fs::path(path).filename());
   for (const TestResult& result : specimen.evidence.results) {
     if (!counts(result.test)) uncounted.emplace(result.test.command, &result.test);
   }
@@ -267,6 +270,22 @@ Tests Suite::reaching(const Proposal& proposal, Tests LineFacts::* sort) const {
     }
   }
   return all;
+}
+
+std::string Suite::own_name(const TestCase& test) const {
+  std::string name = test.name;
+  // Brackets may also be the test's own.
+  const auto strip = [&](const std::string& place) {
+    const std::string ending = qualified("", place);
+    if (name.ends_with(ending)) name.resize(name.size() - ending.size());
+  };
+  if (name.ends_with(']')) strip(test.command);
+  if (name.ends_with(']')) std::ranges::for_each(programs_, strip);
+  return name;
+}
+
+std::uint64_t Suite::key_of(const TestCase& test) const {
+  return culprit_text_key(own_name(test).c_str());
 }
 
 std::vector<std::string> Suite::names_of(const Tests& some) const {

@@ -58,6 +58,10 @@ struct Suite {
   /// Those that run any line of the proposal's slots.
   Tests reaching(const Proposal& proposal, Tests LineFacts::* sort) const;
   std::vector<std::string> names_of(const Tests& some) const;
+  /// A case's name in its harness, without what tells it from namesakes elsewhere; and the key by
+  /// which the runtime knows that name.
+  std::string own_name(const TestCase& test) const;
+  std::uint64_t key_of(const TestCase& test) const;
   TestId real_test(TestId test) const { return tests[test].original.value_or(test); }
 
   std::vector<Test> tests;
@@ -75,6 +79,7 @@ struct Suite {
   void add_double(TestId test);
 
   std::deque<TestCommand> own_commands_;
+  std::set<std::string> programs_;
 };
 
 inline bool needs_others(const TestCommand& command) {

@@ -4,7 +4,7 @@
 
 #include "analysis/runner/testing.h"
 #include "analysis/runner/testing/command_verdict.h"
-#include "analysis/runner/testing/names.h"
+
 #include "analysis/runner/testing/verdicts.h"
 
 namespace culprit::experiment {
@@ -93,10 +93,6 @@ struct Marks {
 
 }  // namespace
 
-std::uint64_t key_of(const TestCase& test) {
-  return culprit_text_key(unqualified(test.name).c_str());
-}
-
 std::uint64_t fuel_for_mending(std::uint64_t steps, const Suite& suite) {
   return least_fuel + (6 * steps) + (2 * suite.usual_steps);
 }
@@ -116,7 +112,7 @@ Trials::Habits& Trials::habits_of(const TestCommand& command) {
     entry->second.needs_cold_start =
         !is_direct(command.command, specimen_) || needs_others(command);
     for (auto [other, end] = suite_.uncounted.equal_range(command.name); other != end; ++other) {
-      entry->second.known_failures.insert(key_of(*other->second));
+      entry->second.known_failures.insert(suite_.key_of(*other->second));
     }
   }
   return entry->second;
@@ -149,22 +145,19 @@ sandbox::Job Trials::job_for(const Version& version, const Tests& tests, const M
   if (can_be_divided(command)) {
     plan.exclude = specimen_.build.set_aside;
     for (const TestId id : tests) {
-      const std::string& name = suite_.tests[id].details().name;
-      if (manner.selects && name != command.name) plan.only.insert(unqualified(name));
+      const Test& test = suite_.tests[id];
+      if (manner.selects && test.is_part()) plan.only.insert(suite_.own_name(test.details()));
     }
     for (auto [other, end] = suite_.uncounted.equal_range(command.name); other != end; ++other) {
       if (other->second->message == set_aside_message)
-        plan.never.insert(unqualified(other->second->name));
+        plan.never.insert(suite_.own_name(*other->second));
     }
     // They would end the process before the cases that matter.
-    for (const Tests& group : manner.selects ? std::vector<Tests>() : suite_.groups) {
-      for (const TestId id : group) {
-        const Test& other = suite_.tests[id];
-        if (other.command == &command && other.details().verdict != Verdict::failed &&
-            std::ranges::count(tests, id) == 0) {
-          plan.never.insert(unqualified(other.details().name));
-        }
-      }
+    for (const TestId id : manner.selects ? Tests() : suite_.by_command.at(&command)) {
+      const Test& other = suite_.tests[id];
+      if (other.fails() && other.details().verdict != Verdict::failed &&
+          std::ranges::count(tests, id) == 0)
+        plan.never.insert(suite_.own_name(other.details()));
     }
   }
   sandbox::Job job{.layer = version.layer,
@@ -239,7 +232,7 @@ std::vector<Fate> Trials::fates(const Run& run, const Tests& tests) {
   const auto passes = [&](TestId id) -> std::optional<bool> {
     const TestCase& test = suite_.tests[id].details();
     const bool fails = is_failure(test.verdict);
-    if (const auto found = marks.cases.find(key_of(test)); found != marks.cases.end()) {
+    if (const auto found = marks.cases.find(suite_.key_of(test)); found != marks.cases.end()) {
       const auto& [has_ended, has_failed, has_listener] = found->second;
       if (has_listener) return has_ended && !has_failed;
       if (all_pass) return has_ended || !fails;
@@ -304,7 +297,7 @@ std::optional<Manner> Trials::manner_for(const Worker& worker, const std::string
     Habits& habits = habits_of(*test.command);
     habits.known_failures.insert(marks.troubles.begin(), marks.troubles.end());
     lock.unlock();
-    const bool has_marks = marks.cases.contains(key_of(test.details()));
+    const bool has_marks = marks.cases.contains(suite_.key_of(test.details()));
     const bool ran =
         unchanged.end != End::not_started && (unchanged.steps > 0 || test.steps == 0) &&
         (has_marks || !manner.selects || !test.fails() || unchanged.verdict != Verdict::passed);

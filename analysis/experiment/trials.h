@@ -113,7 +113,4 @@ class Trials {
 /// A mended test may go on for much longer than the steps that it took to fail.
 std::uint64_t fuel_for_mending(std::uint64_t steps, const Suite& suite);
 
-/// The name by which the runtime knows a case.
-std::uint64_t key_of(const TestCase& test);
-
 }  // namespace culprit::experiment

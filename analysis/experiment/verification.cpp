@@ -112,6 +112,18 @@ Tests passing_in_order(const Laboratory& lab, const SourceLine& line) {
   return ordered;
 }
 
+/// Those of other causes, or outside the focus, that the change may mend as well.
+Tests other_failing(const Laboratory& lab, const Tests& group, const Change& change) {
+  Tests others;
+  for (TestId id = 0; id < lab.suite.tests.size(); ++id) {
+    const Test& test = lab.suite.tests[id];
+    if (test.fails() && !test.original && !std::ranges::binary_search(group, id) &&
+        may_notice(lab, test, change))
+      others.push_back(id);
+  }
+  return others;
+}
+
 /// Empty if nothing stands in the way of calling the fix verified.
 std::string doubt_about(const Laboratory& lab, const Change& change, const Checked& failing,
                         const Checked& passing) {
@@ -153,9 +165,7 @@ void judge(Laboratory& lab, const Worker& worker, const Version& version, Cure& 
   const std::string doubt = doubt_about(lab, cure.change, failing, passing);
   if (!doubt.empty()) lab.ledger.add_note(doubt);
   cure.standing = doubt.empty() ? Cure::Standing::verified : Cure::Standing::unverified;
-  Tests others;
-  std::ranges::set_difference(facts.failing, group, std::back_inserter(others));
-  Tests cured = lab.trials.check(worker, version, others).passed;
+  Tests cured = lab.trials.check(worker, version, other_failing(lab, group, cure.change)).passed;
   cured.insert(cured.end(), failing.passed.begin(), failing.passed.end());
   cure.cured = lab.suite.names_of(cured);
   cure.failing_tried = cured.size();

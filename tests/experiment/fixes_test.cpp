@@ -211,6 +211,16 @@ TEST(Fixes, AreVerifiedBesideATestThatIsSetAside) {
   EXPECT_EQ(all_fixes(report).at(0)["verified"], true);
 }
 
+TEST(Fixes, ForOneTestInFocusAreCreditedWithAllThatTheyMend) {
+  const Scratch project;
+  project.copy_example("ring");
+  project.replace("tests/ring_test.cpp", "TEST(", "TEST(Old, AlwaysRed) { std::abort(); }\nTEST(");
+  const json report = json::parse(
+      project.sh("culprit run --budget 120 --focus Ring.WrapsAtCapacity --format json").out);
+  EXPECT_EQ(all_fixes(report).at(0)["verified"], true);
+  EXPECT_EQ(all_fixes(report).at(0)["still_failing"], json({"Old.AlwaysRed"}));
+}
+
 TEST(Fixes, MendOneOfTwoBugsAndNameTheTestsThatAreLeft) {
   const Subject subject(
       std::string(off_by_one) + "\nint half(int x) {\n  return x / 3;  // OTHER\n}",

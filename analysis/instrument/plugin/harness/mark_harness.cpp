@@ -122,26 +122,32 @@ bool chooses_handler(const llvm::BasicBlock& block) {
   });
 }
 
-/// The branches that a check takes whether or not it holds. One that fails by throwing also
-/// branches to catch its own exception, which it no longer does once it passes.
-std::vector<llvm::BranchInst*> decisions_of(llvm::Function& function) {
+unsigned line_of(const llvm::Instruction& instruction) {
+  return instruction.getDebugLoc() ? instruction.getDebugLoc().getLine() : 0;
+}
+
+bool is_decision(const llvm::Instruction& end) {
+  const auto* branch = llvm::dyn_cast<llvm::BranchInst>(&end);
+  return branch != nullptr && branch->isConditional() &&
+         !llvm::isa<llvm::Constant>(branch->getCondition());
+}
+
+/// What a check does whether or not it holds. That is its branches, but one that catches
+/// exceptions may branch only when it fails, so there its calls count too.
+std::vector<llvm::Instruction*> decisions_of(llvm::Function& function) {
   const auto usual = blocks_without_exceptions(function);
-  llvm::DenseSet<unsigned> throwing_lines;
-  for (const llvm::BasicBlock* block : usual) {
-    const llvm::Instruction* end = block->getTerminator();
-    if (llvm::isa<llvm::InvokeInst>(end) && end->getDebugLoc())
-      throwing_lines.insert(end->getDebugLoc().getLine());
-  }
-  std::vector<llvm::BranchInst*> decisions;
+  llvm::DenseSet<unsigned> catching_lines;
   for (llvm::BasicBlock& block : function) {
-    auto* branch = llvm::dyn_cast<llvm::BranchInst>(block.getTerminator());
-    if (branch == nullptr || !branch->isConditional() || !branch->getDebugLoc() ||
-        llvm::isa<llvm::Constant>(branch->getCondition())) {
-      continue;
-    }
-    if (usual.contains(&block) ||
-        (!chooses_handler(block) && !throwing_lines.contains(branch->getDebugLoc().getLine())))
-      decisions.push_back(branch);
+    const llvm::Instruction& end = *block.getTerminator();
+    if (!usual.contains(&block) && is_decision(end)) catching_lines.insert(line_of(end));
+  }
+  std::vector<llvm::Instruction*> decisions;
+  for (llvm::BasicBlock& block : function) {
+    llvm::Instruction& end = *block.getTerminator();
+    const bool is_tried = llvm::isa<llvm::InvokeInst>(end) && usual.contains(&block) &&
+                          catching_lines.contains(line_of(end));
+    if (line_of(end) != 0 && (is_tried || (is_decision(end) && !chooses_handler(block))))
+      decisions.push_back(&end);
   }
   return decisions;
 }
@@ -165,10 +171,10 @@ class Marker {
 
   void mark_decisions() {
     unsigned last_line = 0;
-    for (llvm::BranchInst* branch : decisions_of(function_)) {
-      const unsigned line = branch->getDebugLoc().getLine();
+    for (llvm::Instruction* decision : decisions_of(function_)) {
+      const unsigned line = line_of(*decision);
       if (std::exchange(last_line, line) == line) continue;
-      move_to(branch->getIterator());
+      move_to(decision->getIterator());
       llvm::Type* byte = builder_.getInt8Ty();
       llvm::Value* lines = module_.getOrInsertGlobal(
           "__culprit_checks_run", llvm::ArrayType::get(byte, culprit_check_lines));
