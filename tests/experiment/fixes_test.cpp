@@ -221,6 +221,17 @@ TEST(Fixes, ForOneTestInFocusAreCreditedWithAllThatTheyMend) {
   EXPECT_EQ(all_fixes(report).at(0)["still_failing"], json({"Old.AlwaysRed"}));
 }
 
+TEST(Fixes, ChangeANumberRatherThanALetterThatComesToTheSame) {
+  const Subject subject(R"(
+    int digit(char c) {
+      if (c <= '9') return c - '0';
+      return c - 'a' + 11;  // FAULT
+    })",
+                        {"digit(55) == 7", "digit(97) == 10", "digit(102) == 15"});
+  EXPECT_EQ(all_fixes(subject.json("run --budget 120")).at(0)["summary"],
+            "return c - 'a' + 10;  // FAULT");
+}
+
 TEST(Fixes, MendOneOfTwoBugsAndNameTheTestsThatAreLeft) {
   const Subject subject(
       std::string(off_by_one) + "\nint half(int x) {\n  return x / 3;  // OTHER\n}",

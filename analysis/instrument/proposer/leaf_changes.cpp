@@ -113,9 +113,11 @@ class Leaf {
     }
     constexpr std::int64_t largest = INT32_MAX;
     if (std::abs(static_cast<double>(value)) > largest) return;
-    if (!is_named) {
+    const auto add_neighbours = [&] {
       for (const std::int64_t near : {value + 1, value - 1}) add_number(near);
-    }
+    };
+    // A character is seldom one off, unless it is a bound.
+    if (!is_named && (duty == Duty::compared || !isa<CharacterLiteral>(leaf_))) add_neighbours();
     const auto fit = [&](const Snippet& other) {
       const bool is_alike = (other.text[0] == '\'') == (text_[0] == '\'') &&
                             !other.type->isEnumeralType() && !other.type->isBooleanType();
@@ -131,6 +133,7 @@ class Leaf {
       for (const char* sign : {"+", "-"}) add(shop_.style.binary(text_, sign, "1"));
     }
     for (const std::int64_t common : {0, 1}) add_number(common);
+    if (!is_named) add_neighbours();
     for (const std::int64_t seen :
          duty == Duty::compared ? line_.compared : std::vector<std::int64_t>()) {
       for (const std::int64_t near : {seen, seen + 1, seen - 1}) add_number(near);
