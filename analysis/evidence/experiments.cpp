@@ -102,7 +102,10 @@ void add_likelihood(LineId line, Signal signal, double probability, SignalTable&
 void add_cure(const Inquiry& inquiry, LineId line, const Cure& cure, SignalTable& table) {
   const double reach = inquiry.counts(Fact::line, line).failing / inquiry.failing.tests();
   const double cured = reach * cure.cured.size() / std::max(1U, cure.failing_tried);
-  const double unbroken = 1 - (cure.passing_broken / (cure.passing_tried + 1.0));
+  const bool is_unexamined = cure.passing_tried == 0 && cure.standing == Cure::Standing::no_fix &&
+                             inquiry.passing.tests_with(Fact::line, line) > 0;
+  const double unbroken =
+      is_unexamined ? 0.5 : 1 - (cure.passing_broken / (cure.passing_tried + 1.0));
   const auto remark = [&cure, failing = inquiry.failures.size()] {
     return account_of(cure, failing);
   };
@@ -121,7 +124,7 @@ void add_cure(const Inquiry& inquiry, LineId line, const Cure& cure, SignalTable
     add_likelihood(line, Signal::natural_edit, quality * believed_probability(cure.change), table);
     table.raise(line, signal_of_edit(kind), quality);
     table.raise(line, Signal::edit_cures, cured);
-    table.raise(line, Signal::harmless_edit, cure.passing_broken == 0 ? cured : 0);
+    table.raise(line, Signal::harmless_edit, unbroken == 1 ? cured : 0);
     table.raise(line, Signal::best_edit, quality, remark);
   } else if (is_partial(cure)) {
     const bool is_flip = kind == ChangeKind::forced_branch;

@@ -176,6 +176,7 @@ void Round::run(const std::function<bool(const Experiment&)>& is_worthwhile, con
                     try_throughout(worker, planned, on_fix);
                   }
                 });
+  catch_up(on_fix);
   for (const Planned& planned : planned_) planned.experiment.finish();
 }
 
@@ -239,14 +240,60 @@ void Round::try_throughout(const Worker& worker, const Planned& planned, const O
     lab_.ledger.add_effect(change, effect);
     if (effect != Effect::cured) continue;
     note_lead(idea);
-    if (std::optional<Cure> cure =
-            examine(lab_, build_, worker, idea.proposal, lab_.suite.real_test(rig.test))) {
-      const Ledger::Entry entry{std::move(*cure), idea.line->weight * idea.prior, number};
-      lab_.ledger.add_cure(entry);
-      if (entry.cure.standing != Cure::Standing::no_fix) on_fix(worker, entry);
-    }
+    const Hit hit{&planned.experiment, lab_.suite.real_test(rig.test), number};
+    if (!postpones(hit)) follow_up(worker, hit, on_fix);
     return;
   }
+}
+
+void Round::follow_up(const Worker& worker, const Hit& hit, const OnFix& on_fix) {
+  const Idea& idea = *hit.experiment->idea;
+  const double left = lab_.budget.left();
+  std::optional<Cure> cure = examine(lab_, build_, worker, idea.proposal, hit.test);
+  if (!cure || cure->standing == Cure::Standing::no_fix) {
+    const std::scoped_lock lock(mutex_);
+    ++false_hopes_;
+    spent_on_false_hopes_ += (left - lab_.budget.left()) / lab_.budget.jobs();
+  }
+  if (!cure) return;
+  const Ledger::Entry entry{std::move(*cure), idea.line->weight * idea.prior, hit.number};
+  lab_.ledger.add_cure(entry);
+  if (entry.cure.standing != Cure::Standing::no_fix) on_fix(worker, entry);
+}
+
+/// Where the passing tests are slow, the first few cures would use up the budget. Which lines can
+/// cure at all says more, so the rest are only noted until the round is screened.
+bool Round::postpones(const Hit& hit) {
+  constexpr std::size_t fewest_timed = 2;
+  constexpr double dear_share = 0.005;
+  const Idea& idea = *hit.experiment->idea;
+  const std::scoped_lock lock(mutex_);
+  if (false_hopes_ < fewest_timed ||
+      spent_on_false_hopes_ < dear_share * lab_.budget.total() * static_cast<double>(false_hopes_))
+    return false;
+  const Cure cure{
+      .change = idea.proposal.change, .cured = lab_.suite.names_of({hit.test}), .failing_tried = 1};
+  lab_.ledger.add_cure({cure, idea.line->weight * idea.prior, hit.number});
+  if (is_edit(cure.change.kind)) postponed_.push_back(hit);
+  return true;
+}
+
+/// Follows up the likeliest edit of each line before the second of any.
+void Round::catch_up(const OnFix& on_fix) {
+  constexpr double share_of_rest = 0.6;
+  std::ranges::stable_sort(postponed_, std::greater(),
+                           [](const Hit& hit) { return hit.experiment->value; });
+  std::set<const LineState*> lines;
+  std::vector<Hit> ordered;
+  std::vector<Hit> seconds;
+  for (const Hit& hit : postponed_)
+    (lines.insert(hit.experiment->idea->line).second ? ordered : seconds).push_back(hit);
+  ordered.insert(ordered.end(), seconds.begin(), seconds.end());
+  const double end = (1 - share_of_rest) * lab_.budget.left();
+  lab_.for_each(ordered.size(), lab_.budget.for_search(),
+                [&](const Worker& worker, std::size_t index) {
+                  if (lab_.budget.left() > end) follow_up(worker, ordered[index], on_fix);
+                });
 }
 
 }  // namespace culprit::experiment

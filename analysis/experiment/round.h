@@ -28,6 +28,13 @@ class Round {
     std::vector<const Rig*> rigs;
   };
 
+  /// A change under which one failing test has passed.
+  struct Hit {
+    const Experiment* experiment = nullptr;
+    TestId test = 0;
+    std::uint32_t number = 0;
+  };
+
   void choose_tests();
   void plan();
   void study_oracle();
@@ -39,6 +46,10 @@ class Round {
   void try_throughout(const Worker& worker, const Planned& planned, const OnFix& on_fix);
   void note_lead(const Idea& idea);
 
+  void follow_up(const Worker& worker, const Hit& hit, const OnFix& on_fix);
+  bool postpones(const Hit& hit);
+  void catch_up(const OnFix& on_fix);
+
   Laboratory& lab_;
   std::vector<Experiment> experiments_;
   WovenBuild build_;
@@ -46,6 +57,10 @@ class Round {
   std::optional<Oracle> oracle_;
   std::vector<Planned> planned_;
   std::map<const Idea*, Cure> window_cures_;
+  std::vector<Hit> postponed_;
+  std::size_t false_hopes_ =
+      0;  ///< Cures that proved to be no fix, and what finding that out cost.
+  double spent_on_false_hopes_ = 0;
   std::string obstacle_;
   std::mutex mutex_;
 };

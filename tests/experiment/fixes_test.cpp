@@ -245,6 +245,32 @@ TEST(Fixes, MendOneOfTwoBugsAndNameTheTestsThatAreLeft) {
             "return x / 2;  // OTHER");
 }
 
+TEST(Experiments, WherePassingTestsAreSlowCuresAreNotedFirstAndTheLikeliestFollowedUp) {
+  const Subject subject(R"(
+    int fee(int age) {
+      int fee = 10;
+      if (age > 18) fee += 5;  // FAULT
+      if (age > 64) fee -= 3;
+      return fee;
+    }
+    int dawdle(void) {
+      for (int i = 0; i < 3000000; ++i) continue;
+      return 1;
+    })",
+                        {"dawdle() && fee(17) == 10", "dawdle() && fee(19) == 15",
+                         "dawdle() && fee(70) == 12", "fee(18) == 15"});
+  ASSERT_EQ(subject.sh("culprit run").status, 1);
+  const Project project = project_of(subject);
+  const Findings findings =
+      experiment_on(project, *latest_knowledge(project), {.runs = 6000, .jobs = 1}, {}, {});
+  EXPECT_TRUE(std::ranges::any_of(findings.cures, [](const Cure& cure) {
+    return cure.passing_tried == 0 && cure.first_execution == 0;
+  }));
+  EXPECT_TRUE(std::ranges::any_of(findings.cures, [](const Cure& cure) {
+    return cure.standing == Cure::Standing::verified && cure.change.to == ">=";
+  }));
+}
+
 TEST(Experiments, WithACountForABudgetRepeatExactly) {
   const Subject subject(off_by_one, ages);
   subject.json("run");
