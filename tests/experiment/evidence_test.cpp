@@ -260,7 +260,7 @@ TEST(Reranking, ItEndsWithWhatAFreshReadingOfTheTracesGives) {
                         {"fee(18, 0) == 10", "fee(9, 0) == 5", "fee(9, 3) == 5", "fee(9, 4) == 3"});
   ASSERT_EQ(subject.sh("culprit run").status, 0);
   subject.replace("lib.c", "visits > 3", "visits > 4");
-  const json ranked_often = subject.json("run --budget 5");
+  const json ranked_often = subject.json("run --budget 120");
   ASSERT_GT(ranked_often["experiments"], 0);
   // Any option bypasses the stored diagnosis.
   EXPECT_EQ(subject.json("report --method tpp")["suspects"], ranked_often["suspects"]);
