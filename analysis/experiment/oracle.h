@@ -36,6 +36,8 @@ class Oracle {
   bool is_switched_off(const Worker& worker, const Rig& rig, const Version& version,
                        const SourceLine& line) const;
 
+  const std::vector<Canary>& canaries() const { return canaries_; }
+
  private:
   std::optional<Run> run(const Worker& worker, TestId test, const Version& version,
                          bool counts = false) const;

@@ -134,6 +134,14 @@ void Round::study_oracle() {
   lab_.for_each(1, stop, [&](const Worker& worker, std::size_t) {
     oracle_.emplace(worker, lab_.trials, *rig, build_.layer(), canaries, has_time);
   });
+  // A late round may have too few changes to find canaries among.
+  for (const Planned& planned : planned_) {
+    planned.experiment.idea->is_checkpoint |=
+        std::ranges::any_of(oracle_->canaries(), [&](const Canary& canary) {
+          return canary.choice.slot == planned.choices[0].slot &&
+                 canary.choice.variant == planned.choices[0].variant;
+        });
+  }
   end -= most_share * lab_.budget.total();
   lab_.for_each(forced.size(), stop, [&](const Worker& worker, std::size_t index) {
     Idea& idea = *forced[index]->experiment.idea;

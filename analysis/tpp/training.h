@@ -29,7 +29,7 @@ struct TrainingOptions {
   std::vector<std::string_view> used;   ///< Those that may become attributes.
   /// Those that an early stage of a run lacks. Each example is also learned without them.
   std::vector<std::string_view> late;
-  double early_share = 0.5;
+  double early_share = 0.6;
   std::uint64_t seed = 1;
 };
 

@@ -13,7 +13,7 @@
 namespace culprit::test {
 
 inline constexpr const char* buggy_source = R"(int wrap(int head, int size) {
-  int next = head + 1;
+  int next = head;
   if (next > size)  // FAULT
     next = 0;
   return next;
@@ -33,8 +33,8 @@ int main(int count, char** words) {
 )"},
           {"culprit.toml", R"(
 build = 'if [ -p "$CULPRIT_STATE.gate" ]; then cat "$CULPRIT_STATE.gate"; fi; $CC wrap.c tests/check.c -o check'
-test = [{name = "first", command = "./check 0 1"}, {name = "middle", command = "./check 3 4"},
-        {name = "late", command = "./check 6 7"}, {name = "last", command = "./check 7 0"}]
+test = [{name = "first", command = "./check 1 1"}, {name = "middle", command = "./check 4 4"},
+        {name = "late", command = "./check 7 7"}, {name = "last", command = "./check 8 0"}]
 )"}};
 }
 

@@ -129,8 +129,8 @@ TEST_F(Fixing, UnverifiedFixesAreCheckedAfterARunAndByTheFixCommand) {
 }
 
 TEST_F(Fixing, CheckingMakesWayForARunFromTheEditorOrATerminal) {
-  project.replace("culprit.toml", "./check 0 1",
-                  "grep -q 'next > size' wrap.c || sleep 1000; ./check 0 1");
+  project.replace("culprit.toml", "./check 1 1",
+                  "grep -q 'next > size' wrap.c || sleep 1000; ./check 1 1");
   start_and_run();
   leave_unverified({">="});
   allow_experiments();

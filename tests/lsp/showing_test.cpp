@@ -147,7 +147,7 @@ struct SavedFile {
 };
 
 TEST_F(Showing, RangesAreRightHoweverTheFileWasSaved) {
-  const std::string head = "int wrap(int head, int size) { int next = head + 1; if (";
+  const std::string head = "int wrap(int head, int size) { int next = head; if (";
   const std::string rest = "next > size)\r\n\tnext = 0;\r\n\treturn next;\r\n}\r\n";
   for (const SavedFile& file : std::vector<SavedFile>{{"\xEF\xBB\xBF/*é😀*/\t", "/*é😀*/\t", 8},
                                                       {"/*\xE9\xE8*/", "/*éè*/", 6},
