@@ -68,10 +68,9 @@ void add_novelty(const Inquiry& inquiry, VertexId id, SignalTable& table) {
   for (const ConfigurationId configuration : vertex.configurations) {
     const StateId state = inquiry.decoder.configurations[configuration].state;
     // The decoder also knows states that only a last green trace had.
-    if (inquiry.failing.tests_with(Fact::state, state) +
-            inquiry.passing.tests_with(Fact::state, state) >
-        0)
-      states.insert(state);
+    const bool was_seen = inquiry.failing.tests_with(Fact::state, state) > 0 ||
+                          inquiry.passing.tests_with(Fact::state, state) > 0;
+    if (was_seen) states.insert(state);
     table.raise(vertex.line, Signal::new_state, novelty(Fact::state, state));
     table.raise(vertex.line, Signal::new_configuration,
                 novelty(Fact::configuration, configuration));

@@ -176,7 +176,7 @@ std::vector<Experiment> Agenda::next(std::size_t most, double least_value) {
   std::ranges::stable_sort(experiments, std::greater(), &Experiment::value);
   experiments.resize(std::min(most, experiments.size()));
   for (Idea& idea : ideas_) {
-    if (idea.is_checkpoint && !experiments.empty())
+    if (idea.serves_oracle && !experiments.empty())
       experiments.insert(experiments.begin(), {&idea, 0, experiments.front().value});
   }
   return experiments;

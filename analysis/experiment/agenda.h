@@ -25,8 +25,8 @@ struct Idea {
   /// Bit 0 for the change in all executions, and the others for Window's.
   std::uint64_t done = 0;
   std::uint32_t windows = 0;
-  /// The Oracle needs it, so it is part of every round.
-  bool is_checkpoint = false;
+  /// It is a checkpoint or a canary, and so is part of every round.
+  bool serves_oracle = false;
 };
 
 /// Whether it forces a condition to be true, or to be false.

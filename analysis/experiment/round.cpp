@@ -136,7 +136,7 @@ void Round::study_oracle() {
   });
   // A late round may have too few changes to find canaries among.
   for (const Planned& planned : planned_) {
-    planned.experiment.idea->is_checkpoint |=
+    planned.experiment.idea->serves_oracle |=
         std::ranges::any_of(oracle_->canaries(), [&](const Canary& canary) {
           return canary.choice.slot == planned.choices[0].slot &&
                  canary.choice.variant == planned.choices[0].variant;
@@ -145,8 +145,8 @@ void Round::study_oracle() {
   end -= most_share * lab_.budget.total();
   lab_.for_each(forced.size(), stop, [&](const Worker& worker, std::size_t index) {
     Idea& idea = *forced[index]->experiment.idea;
-    if (!idea.is_checkpoint && !has_time()) return;
-    idea.is_checkpoint |=
+    if (!idea.serves_oracle && !has_time()) return;
+    idea.serves_oracle |=
         oracle_->try_checkpoint(worker, idea.proposal.change.line, forced[index]->choices[0]);
   });
 }

@@ -58,8 +58,8 @@ class Round {
   std::vector<Planned> planned_;
   std::map<const Idea*, Cure> window_cures_;
   std::vector<Hit> postponed_;
-  std::size_t false_hopes_ =
-      0;  ///< Cures that proved to be no fix, and what finding that out cost.
+  /// Cures that proved to be no fix, and what finding that out cost.
+  std::size_t false_hopes_ = 0;
   double spent_on_false_hopes_ = 0;
   std::string obstacle_;
   std::mutex mutex_;

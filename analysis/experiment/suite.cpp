@@ -161,7 +161,7 @@ std::vector<Test> tests_of(const Specimen& specimen) {
     if (function->role == Role::product && names_script_assertion(function->name))
       asserting.insert(id);
   }
-  // The catalog is slow to ask, and the traces of a large suite have a hundred million visits.
+  // The catalog takes a lock, which is too slow for each visit of a large suite.
   enum class Sort : std::uint8_t { other, call, assertion };
   std::vector<Sort> sorts(specimen.evidence.catalog.size());
   for (ObservationId id = 0; id < sorts.size(); ++id) {

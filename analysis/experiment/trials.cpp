@@ -4,7 +4,6 @@
 
 #include "analysis/runner/testing.h"
 #include "analysis/runner/testing/command_verdict.h"
-
 #include "analysis/runner/testing/verdicts.h"
 
 namespace culprit::experiment {
